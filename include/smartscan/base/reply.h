@@ -1,0 +1,34 @@
+// A validated answer to a probe. Addresses and numbers are in host byte order.
+#pragma once
+
+#include <stdbool.h>
+#include <stdint.h>
+
+enum { SS_ABSENT = -1 };
+
+typedef enum {
+    SS_REPLY_SYNACK,
+    SS_REPLY_RST,
+    SS_REPLY_ICMP, // an ICMP error that quotes the probe
+} ss_reply_kind;
+
+typedef struct {
+    uint32_t target; // the pair that was probed
+    uint16_t target_port;
+    ss_reply_kind kind;
+    bool success;
+    int64_t time_us; // since the epoch
+
+    uint32_t source, destination; // from the reply's own IP header
+    uint16_t ip_id;
+    uint8_t ttl;
+
+    uint16_t source_port, destination_port;
+    uint32_t sequence, acknowledgement;
+    uint16_t window;
+    // TCP options, each SS_ABSENT when the reply lacks it. The scale is the multiplier.
+    int32_t mss, window_scale, sack_permitted;
+    int64_t timestamp_value, timestamp_echo;
+
+    uint8_t icmp_type, icmp_code;
+} ss_reply;

@@ -1,0 +1,38 @@
+// The transport that sends real packets.
+#pragma once
+
+#include "smartscan/base/transport.h"
+
+#include <stdio.h>
+
+// Every probe carries this IP identifier, so that operators can recognise and filter it.
+enum { SS_IP_IDENTIFIER = 54321 };
+
+typedef struct {
+    const char *interface;   // NULL: that of the targets' route
+    const char *gateway_mac; // as typed; NULL: found from the route
+    const char *link;        // "sendmmsg" or "xdp"; NULL: chosen from the rate
+    uint64_t rate;           // packets a second; 0 is unlimited
+    uint64_t bandwidth;      // bits a second; when not 0, it sets the rate
+    int64_t cooldown_us;
+} ss_wire_options;
+
+// What the wire settled on.
+typedef struct {
+    char interface[16];
+    uint32_t source_address, gateway_address; // the gateway is 0 when there is none
+    char source_mac[18], gateway_mac[18];
+    uint16_t source_port_first, source_port_last;
+} ss_wire_facts;
+
+// The packet rate that the options come to; 0 is unlimited.
+uint64_t ss_wire_rate(const ss_wire_options *options);
+
+// Finds the route and opens every socket, but sends no probe. The space must outlive the result.
+ss_transport *ss_wire_open(const ss_wire_options *options, const ss_space *space,
+                           ss_wire_facts *facts, GError **error);
+
+// A transport that prints each packet to `out` as ZMap's dry run does, or only counts it when
+// `out` is NULL. It opens no socket, and nothing answers.
+ss_transport *ss_dryrun_open(const ss_wire_options *options, const ss_space *space, FILE *out,
+                             GError **error);

@@ -1,0 +1,32 @@
+#include "smartscan/base/address.h"
+
+#include <arpa/inet.h>
+
+bool ss_address_parse(const char *text, uint32_t *address) {
+    struct in_addr parsed;
+    if (inet_pton(AF_INET, text, &parsed) != 1) {
+        return false;
+    }
+    *address = ntohl(parsed.s_addr);
+    return true;
+}
+
+char *ss_decimal_format(char *out, uint64_t value) {
+    char *end = out + 1;
+    for (uint64_t rest = value; rest >= 10; rest /= 10) {
+        end++;
+    }
+    for (char *digit = end; digit > out; value /= 10) {
+        *--digit = (char)('0' + value % 10);
+    }
+    return end;
+}
+
+char *ss_address_format(char *out, uint32_t address) {
+    for (int shift = 24; shift >= 0; shift -= 8) {
+        out = ss_decimal_format(out, address >> shift & 255);
+        *out++ = '.';
+    }
+    *--out = '\0';
+    return out;
+}

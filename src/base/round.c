@@ -1,0 +1,79 @@
+#include "smartscan/base/round.h"
+
+struct ss_order {
+    const ss_round *round;
+    const ss_space *space;
+    ss_permutation permutation;
+    uint64_t position;
+    uint64_t *offsets; // by pick, and one more: the pairs before it
+    uint32_t *guide;   // by rank >> guide_shift: the pick where the search for that rank starts
+    unsigned guide_shift;
+};
+
+ss_round *ss_round_new(void) {
+    ss_round *round = g_new0(ss_round, 1);
+    round->picks = g_array_new(FALSE, FALSE, sizeof(ss_pick));
+    return round;
+}
+
+void ss_round_free(ss_round *round) {
+    g_array_unref(round->picks);
+    g_free(round);
+}
+
+void ss_round_add(ss_round *round, uint32_t block, uint32_t port, ss_mask mask) {
+    if (ss_mask_any(mask)) {
+        ss_pick pick = {block, port, mask};
+        g_array_append_val(round->picks, pick);
+        round->pair_count += ss_mask_count(mask);
+    }
+}
+
+ss_order *ss_order_new(const ss_round *round, const ss_space *space) {
+    ss_order *order = g_new0(ss_order, 1);
+    order->round = round;
+    order->space = space;
+    guint picks = round->picks->len;
+    if (round->shuffled || !picks) {
+        return order;
+    }
+    order->permutation = ss_permutation_make(round->pair_count, round->order_key);
+    order->guide_shift = g_bit_storage(round->pair_count / picks);
+    order->offsets = g_new0(uint64_t, (size_t)picks + 1);
+    order->guide = g_new(uint32_t, (round->pair_count >> order->guide_shift) + 1);
+    uint64_t slot = 0;
+    for (guint i = 0; i < picks; i++) {
+        order->offsets[i + 1] = order->offsets[i] + ss_mask_count(ss_round_pick(round, i)->mask);
+        for (; slot << order->guide_shift < order->offsets[i + 1]; slot++) {
+            order->guide[slot] = i;
+        }
+    }
+    return order;
+}
+
+void ss_order_free(ss_order *order) {
+    g_free(order->offsets);
+    g_free(order->guide);
+    g_free(order);
+}
+
+size_t ss_order_next(ss_order *order, ss_probe *probes, size_t limit) {
+    size_t count = MIN(limit, order->round->pair_count - order->position);
+    for (size_t i = 0; i < count; i++) {
+        size_t index = order->position++;
+        unsigned rank_in_pick = 0;
+        if (order->guide) {
+            uint64_t rank = ss_permutation_at(&order->permutation, index);
+            index = order->guide[rank >> order->guide_shift];
+            while (order->offsets[index + 1] <= rank) {
+                index++;
+            }
+            rank_in_pick = (unsigned)(rank - order->offsets[index]);
+        }
+        const ss_pick *pick = ss_round_pick(order->round, index);
+        probes[i].address =
+            order->space->prefixes[pick->block] << 8 | ss_mask_select(&pick->mask, rank_in_pick);
+        probes[i].port = order->space->ports[pick->port];
+    }
+    return count;
+}
