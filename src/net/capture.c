@@ -1,0 +1,109 @@
+#include "capture.h"
+
+#include "smartscan/base/error.h"
+
+#include <linux/if_packet.h>
+#include <pcap/pcap.h>
+
+enum {
+    SNAP_LENGTH = 160, // Ethernet, a VLAN tag, and the longest IP and TCP headers
+    SLOT_SIZE = 256,   // roughly, with the kernel's header
+    FEWEST_SLOTS = 1 << 12,
+    MOST_SLOTS = 1 << 17,
+};
+
+struct ss_capture {
+    pcap_t *pcap;
+    int buffer_size;
+    uint32_t drops;
+};
+
+typedef struct {
+    ss_frame_handler handler;
+    void *context;
+} recipient;
+
+static bool fail_pcap(pcap_t *pcap, const ss_interface *interface, GError **error) {
+    return ss_fail(error, "cannot capture on %s: %s", interface->name, pcap_geterr(pcap));
+}
+
+static bool set_filter(pcap_t *pcap, const char *filter) {
+    struct bpf_program program;
+    if (pcap_compile(pcap, &program, filter, true, PCAP_NETMASK_UNKNOWN) != 0) {
+        return false;
+    }
+    int status = pcap_setfilter(pcap, &program);
+    pcap_freecode(&program);
+    return status == 0;
+}
+
+static bool activate(ss_capture *capture, const ss_interface *interface, const char *filter,
+                     GError **error) {
+    pcap_t *pcap = capture->pcap;
+    pcap_set_snaplen(pcap, SNAP_LENGTH);
+    pcap_set_buffer_size(pcap, capture->buffer_size);
+    // Otherwise the kernel holds frames back, and a round could settle ahead of its replies.
+    pcap_set_immediate_mode(pcap, true);
+    int status = pcap_activate(pcap);
+    if (status == PCAP_ERROR_PERM_DENIED) {
+        return ss_fail_unprivileged(error);
+    }
+    char message[PCAP_ERRBUF_SIZE];
+    if (status < 0 || !set_filter(pcap, filter) || pcap_setnonblock(pcap, true, message) != 0) {
+        return fail_pcap(pcap, interface, error);
+    }
+    // Spares the kernel a copy of every probe. Where it is refused, the filter discards them.
+    setsockopt(pcap_fileno(pcap), SOL_PACKET, PACKET_IGNORE_OUTGOING, &(int){1}, sizeof(int));
+    ss_capture_new_drops(capture); // any so far were of other traffic, ahead of the filter
+    return true;
+}
+
+ss_capture *ss_capture_open(const ss_interface *interface, const char *filter, uint64_t backlog,
+                            GError **error) {
+    char message[PCAP_ERRBUF_SIZE];
+    pcap_t *pcap = pcap_create(interface->name, message);
+    if (!pcap) {
+        ss_fail(error, "cannot capture on %s: %s", interface->name, message);
+        return NULL;
+    }
+    ss_capture *capture = g_new0(ss_capture, 1);
+    capture->pcap = pcap;
+    capture->buffer_size = (int)CLAMP(backlog, FEWEST_SLOTS, MOST_SLOTS) * SLOT_SIZE;
+    if (!activate(capture, interface, filter, error)) {
+        g_clear_pointer(&capture, ss_capture_close);
+    }
+    return capture;
+}
+
+void ss_capture_close(ss_capture *capture) {
+    pcap_close(capture->pcap);
+    g_free(capture);
+}
+
+int ss_capture_fd(const ss_capture *capture) {
+    return pcap_get_selectable_fd(capture->pcap);
+}
+
+static void hand_over(u_char *user, const struct pcap_pkthdr *header, const u_char *bytes) {
+    const recipient *to = (const recipient *)user;
+    to->handler(to->context, bytes, header->caplen,
+                (int64_t)header->ts.tv_sec * G_USEC_PER_SEC + header->ts.tv_usec);
+}
+
+bool ss_capture_drain(ss_capture *capture, ss_frame_handler handler, void *context,
+                      GError **error) {
+    int more_than_fit = capture->buffer_size / SNAP_LENGTH;
+    recipient to = {handler, context};
+    return pcap_dispatch(capture->pcap, more_than_fit, hand_over, (u_char *)&to) >= 0 ||
+           ss_fail(error, "the capture failed: %s", pcap_geterr(capture->pcap));
+}
+
+uint32_t ss_capture_new_drops(ss_capture *capture) {
+    struct pcap_stat statistics;
+    if (pcap_stats(capture->pcap, &statistics) != 0) {
+        return 0;
+    }
+    uint32_t new_drops = statistics.ps_drop - capture->drops;
+    capture->drops = statistics.ps_drop;
+    return new_drops;
+}

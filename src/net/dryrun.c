@@ -1,0 +1,106 @@
+// The transport that prints packets instead of sending them.
+#include "news.h"
+#include "settings.h"
+#include "smartscan/base/error.h"
+
+// A poll ends after this many batches, so that the caller can notice a signal in a large round.
+enum { BATCH_SIZE = 1024, BATCHES_PER_POLL = 64 };
+
+typedef struct {
+    ss_transport transport;
+    const ss_space *space;
+    ss_packet_format format;
+    FILE *out;
+    GQueue rounds;
+    ss_order *order; // walks the first round
+    bool halted;
+} dryrun;
+
+static void submit_round(ss_transport *transport, ss_round *round) {
+    round->state = SS_ROUND_QUEUED;
+    round->lossy = false;
+    g_queue_push_tail(&((dryrun *)transport)->rounds, round);
+}
+
+static void end_first_round(dryrun *self, ss_round_state state) {
+    ss_round *round = g_queue_pop_head(&self->rounds);
+    round->state = state;
+    g_clear_pointer(&self->order, ss_order_free);
+}
+
+static bool print_probes(dryrun *self, const ss_probe *probes, size_t count, GError **error) {
+    for (size_t i = 0; i < count; i++) {
+        ss_frame frame;
+        ss_packet_build(&self->format, probes[i], &frame);
+        ss_packet_print(&self->format, &frame, self->out);
+    }
+    return (fflush(self->out) == 0 && !ferror(self->out)) ||
+           ss_fail_errno(error, "cannot print the dry run's packets");
+}
+
+static bool send_batch(dryrun *self, GError **error) {
+    if (!self->order) {
+        self->order = ss_order_new(g_queue_peek_head(&self->rounds), self->space);
+    }
+    ss_probe probes[BATCH_SIZE];
+    size_t count = ss_order_next(self->order, probes, BATCH_SIZE);
+    if (self->out && !print_probes(self, probes, count, error)) {
+        return false;
+    }
+    if (count) {
+        self->transport.traffic.last_send_us = g_get_monotonic_time();
+        ss_deliver_sent(probes, count, self->space, &self->transport);
+    }
+    if (count < BATCH_SIZE) {
+        end_first_round(self, SS_ROUND_SETTLED);
+    }
+    return true;
+}
+
+static bool poll_dryrun(ss_transport *transport, int timeout_ms G_GNUC_UNUSED, GError **error) {
+    dryrun *self = (dryrun *)transport;
+    for (int i = 0; i < BATCHES_PER_POLL && self->rounds.length && !self->halted; i++) {
+        if (!send_batch(self, error)) {
+            return false;
+        }
+    }
+    while (self->halted && self->rounds.length) {
+        end_first_round(self, SS_ROUND_HALTED);
+    }
+    return true;
+}
+
+static void halt_dryrun(ss_transport *transport) {
+    ((dryrun *)transport)->halted = true;
+}
+
+static void close_dryrun(ss_transport *transport) {
+    dryrun *self = (dryrun *)transport;
+    g_clear_pointer(&self->order, ss_order_free);
+    g_queue_clear(&self->rounds);
+    g_free(transport->traffic.port_packets);
+    g_free(self);
+}
+
+ss_transport *ss_dryrun_open(const ss_wire_options *options, const ss_space *space, FILE *out,
+                             GError **error) {
+    ss_wire_settings settings;
+    if (!ss_wire_settings_parse(options, &settings, error)) {
+        return NULL;
+    }
+    dryrun *self = g_new0(dryrun, 1);
+    self->transport = (ss_transport){
+        .submit = submit_round,
+        .poll = poll_dryrun,
+        .halt = halt_dryrun,
+        .close = close_dryrun,
+        .traffic.port_packets = g_new0(uint64_t, space->port_count),
+        .link = "dryrun",
+        .instant = true,
+    };
+    self->space = space;
+    // Learning our own addresses would take a socket, so they print as zeros.
+    self->format = ss_packet_format_make(settings.module, 0, (ss_mac){{0}}, settings.gateway_mac);
+    self->out = out;
+    return &self->transport;
+}

@@ -1,0 +1,17 @@
+// Questions for the kernel's routing and neighbour tables. None of them sends a packet.
+#pragma once
+
+#include "mac.h"
+
+typedef struct {
+    int interface_index;
+    uint32_t source, gateway; // each 0 when there is none
+    bool local;               // the destination is this machine
+} ss_route;
+
+// The route that the kernel would use, through the interface unless its index is 0. Sets errno
+// when there is none.
+bool ss_netlink_route(uint32_t destination, int interface_index, ss_route *route);
+
+// Whether the kernel knows a usable MAC for the address.
+bool ss_netlink_neighbour(uint32_t address, int interface_index, ss_mac *mac);

@@ -1,0 +1,121 @@
+#include "bytes.h"
+#include "probe_module.h"
+
+#include <netinet/tcp.h>
+
+enum {
+    AT_SOURCE_PORT = 0,
+    AT_DESTINATION_PORT = 2,
+    AT_SEQUENCE = 4,
+    AT_ACKNOWLEDGEMENT = 8,
+    AT_HEADER_WORDS = 12,
+    AT_FLAGS = 13,
+    AT_WINDOW = 14,
+    AT_CHECKSUM = 16,
+    AT_OPTIONS = 20,
+    SYN_SIZE = 32,
+};
+
+// ZMap's default options. Some hosts and middleboxes ignore a SYN that has none.
+// clang-format off
+static const uint8_t blank_syn[SYN_SIZE] = {
+    [AT_HEADER_WORDS] = SYN_SIZE / 4 << 4,
+    [AT_FLAGS] = TH_SYN,
+    [AT_WINDOW] = 0xff, 0xff,
+    [AT_OPTIONS] = TCPOPT_MAXSEG, TCPOLEN_MAXSEG, 1460 >> 8, 1460 & 0xff,
+    TCPOPT_NOP, TCPOPT_WINDOW, TCPOLEN_WINDOW, 8,
+    TCPOPT_NOP, TCPOPT_NOP, TCPOPT_SACK_PERMITTED, TCPOLEN_SACK_PERMITTED,
+};
+// clang-format on
+
+static void fill(uint8_t *segment, ss_probe probe, ss_cookie cookie, uint64_t sum) {
+    ss_put16(segment + AT_SOURCE_PORT, cookie.source_port);
+    ss_put16(segment + AT_DESTINATION_PORT, probe.port);
+    ss_put32(segment + AT_SEQUENCE, cookie.sequence);
+    ss_put16(segment + AT_CHECKSUM,
+             ss_checksum(sum + cookie.source_port + probe.port + cookie.sequence));
+}
+
+static void read_option(const uint8_t *option, ss_reply *reply) {
+    uint8_t kind = option[0];
+    uint8_t size = option[1];
+    if (kind == TCPOPT_MAXSEG && size == TCPOLEN_MAXSEG) {
+        reply->mss = ss_get16(option + 2);
+    } else if (kind == TCPOPT_WINDOW && size == TCPOLEN_WINDOW) {
+        reply->window_scale = 1 << MIN(option[2], TCP_MAX_WINSHIFT);
+    } else if (kind == TCPOPT_SACK_PERMITTED && size == TCPOLEN_SACK_PERMITTED) {
+        reply->sack_permitted = 1;
+    } else if (kind == TCPOPT_TIMESTAMP && size == TCPOLEN_TIMESTAMP) {
+        reply->timestamp_value = ss_get32(option + 2);
+        reply->timestamp_echo = ss_get32(option + 6);
+    }
+}
+
+// A malformed option ends the list, but the reply still counts.
+static void read_options(const uint8_t *segment, size_t header_size, ss_reply *reply) {
+    size_t at = AT_OPTIONS;
+    while (at + 2 <= header_size && segment[at] != TCPOPT_EOL) {
+        if (segment[at] == TCPOPT_NOP) {
+            at++;
+            continue;
+        }
+        size_t size = segment[at + 1];
+        if (size < 2 || at + size > header_size) {
+            return;
+        }
+        read_option(segment + at, reply);
+        at += size;
+    }
+}
+
+static bool read_reply(const ss_secret *secret, const uint8_t *segment, size_t size,
+                       ss_reply *reply) {
+    if (size < AT_OPTIONS) {
+        return false;
+    }
+    bool reset = segment[AT_FLAGS] & TH_RST;
+    if (!reset && (segment[AT_FLAGS] & (TH_SYN | TH_ACK)) != (TH_SYN | TH_ACK)) {
+        return false;
+    }
+    reply->target_port = reply->source_port = ss_get16(segment + AT_SOURCE_PORT);
+    reply->destination_port = ss_get16(segment + AT_DESTINATION_PORT);
+    reply->acknowledgement = ss_get32(segment + AT_ACKNOWLEDGEMENT);
+    ss_cookie cookie = ss_cookie_of(secret, (ss_probe){reply->target, reply->target_port});
+    // Some stacks reset without counting the SYN.
+    bool acknowledged = reply->acknowledgement == cookie.sequence + 1 ||
+                        (reset && reply->acknowledgement == cookie.sequence);
+    if (!acknowledged || reply->destination_port != cookie.source_port) {
+        return false;
+    }
+    reply->kind = reset ? SS_REPLY_RST : SS_REPLY_SYNACK;
+    reply->success = !reset;
+    reply->sequence = ss_get32(segment + AT_SEQUENCE);
+    reply->window = ss_get16(segment + AT_WINDOW);
+    read_options(segment, MIN(size, (size_t)(segment[AT_HEADER_WORDS] >> 4) * 4), reply);
+    return true;
+}
+
+static bool read_quote(const ss_secret *secret, const uint8_t *quote, ss_reply *reply) {
+    reply->target_port = ss_get16(quote + AT_DESTINATION_PORT);
+    ss_cookie cookie = ss_cookie_of(secret, (ss_probe){reply->target, reply->target_port});
+    return ss_get16(quote + AT_SOURCE_PORT) == cookie.source_port &&
+           ss_get32(quote + AT_SEQUENCE) == cookie.sequence;
+}
+
+static void print(FILE *out, const uint8_t *segment) {
+    fprintf(out, "tcp { source: %u | dest: %u | seq: %u | checksum: 0X%04X }\n",
+            ss_get16(segment + AT_SOURCE_PORT), ss_get16(segment + AT_DESTINATION_PORT),
+            ss_get32(segment + AT_SEQUENCE), ss_get16(segment + AT_CHECKSUM));
+}
+
+const ss_probe_module ss_tcp_syn_module = {
+    .protocol = IPPROTO_TCP,
+    .blank = blank_syn,
+    .size = sizeof blank_syn,
+    .capture_filter = "tcp[tcpflags] & tcp-rst != 0 or "
+                      "tcp[tcpflags] & (tcp-syn|tcp-ack) == (tcp-syn|tcp-ack)",
+    .fill = fill,
+    .read_reply = read_reply,
+    .read_quote = read_quote,
+    .print = print,
+};
