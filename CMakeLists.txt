@@ -56,6 +56,13 @@ add_layer(plan ss_learn ss_geo)
 add_layer(scan ss_plan ss_certify)
 add_layer(cli ss_scan ss_net)
 
+add_executable(smartscan src/cli/main.c)
+target_link_libraries(smartscan PRIVATE ss_cli)
+set_target_properties(smartscan PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+install(TARGETS smartscan)
+install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
+install(DIRECTORY docs TYPE DOC)
+
 include(CTest)
 if(BUILD_TESTING)
   add_subdirectory(tests)

@@ -1,0 +1,56 @@
+// Where each target is and who owns it, from MMDB databases.
+#pragma once
+
+#include "smartscan/base/input.h"
+#include "smartscan/base/ranges.h"
+
+typedef enum {
+    SS_CONTINENT,
+    SS_COUNTRY,
+    SS_REGION,
+    SS_CITY,
+    SS_AS_NUMBER,
+    SS_AS_NAME,
+    SS_FIELD_COUNT
+} ss_geo_field;
+
+extern const char *const SS_FIELD_NAMES[SS_FIELD_COUNT];
+
+// One distinct combination of values. Each is an interned string, so equal values have equal
+// pointers, or NULL.
+typedef struct {
+    const char *values[SS_FIELD_COUNT];
+} ss_place;
+
+typedef struct {
+    ss_range range;
+    uint32_t place;
+} ss_segment;
+
+typedef struct {
+    GPtrArray *places;              // of ss_place
+    GArray *segments;               // of ss_segment: the targets, exactly and in order
+    bool has_field[SS_FIELD_COUNT]; // whether any target has a value
+    GHashTable *place_indexes;
+} ss_geo;
+
+ss_geo *ss_geo_new(void);
+
+// The range must lie above all those before it.
+void ss_geo_append(ss_geo *geo, ss_range range, const ss_place *place);
+
+// Where several databases have a field, the first wins. With no path, all targets share one empty
+// place. Appends the files to `sources`.
+ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GError **error);
+void ss_geo_free(ss_geo *geo);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_geo, ss_geo_free)
+
+// The .mmdb files in the folders where GeoIP updaters put them.
+char **ss_geo_installed(void);
+
+static inline const ss_segment *ss_geo_segment(const ss_geo *geo, size_t index) {
+    return &g_array_index(geo->segments, ss_segment, index);
+}
+
+// The place of a target address.
+uint32_t ss_geo_place_of(const ss_geo *geo, uint32_t address);

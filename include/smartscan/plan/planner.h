@@ -1,0 +1,64 @@
+// A planner chooses what to probe next. It sees its own picks and their answers: never a socket,
+// a replay file or the control sample.
+#pragma once
+
+#include "smartscan/base/forecast.h"
+#include "smartscan/base/pairset.h"
+#include "smartscan/base/round.h"
+#include "smartscan/geo/geo.h"
+#include "smartscan/plan/bundle.h"
+
+// Everything pointed to must outlive the planner.
+typedef struct {
+    const ss_space *space;
+    const ss_pairset *reached; // its picks so far, answered or not; the caller adds them
+    const ss_geo *geo;
+    const ss_bundle *bundle;  // NULL: learn from nothing
+    const GPtrArray *history; // of ss_pairset, oldest first; may be NULL
+    uint64_t seed;
+    double tpr;
+    bool pooled;
+    uint64_t budget; // pairs; 0 is none
+    uint64_t rate;   // pairs a second, so that a round lasts long enough; 0 where time is no object
+    uint32_t shard, shard_count; // for a sweep, which takes every shard_count-th pair
+} ss_plan_options;
+
+typedef struct ss_planner ss_planner;
+
+struct ss_planner {
+    // Adds pairs not yet reached to an empty round. Leaving it empty asks for the answers of the
+    // oldest round not yet observed or, when there is none, ends the scan.
+    bool (*plan)(ss_planner *planner, ss_round *round, GError **error);
+
+    // The rest are NULL in a planner that does not learn.
+
+    // The oldest round not yet observed, less any picks cut by a stop, and each pick's responders.
+    // A planner is never more than one round ahead of its answers.
+    void (*observe)(ss_planner *planner, const ss_round *round, const ss_mask *hits);
+    void (*stop)(ss_planner *planner, uint32_t port);
+    // For one port, or for all when pooled. False while it is too early to say.
+    bool (*forecast)(ss_planner *planner, uint32_t port, ss_forecast *forecast);
+    // What was learned.
+    ss_bundle *(*save)(ss_planner *planner, GError **error);
+
+    void (*free)(ss_planner *planner);
+    const char *phase;
+    uint32_t *port_order; // port indexes; NULL while there is no order
+    bool holds_back;      // some pairs are promised a probe: no port may stop yet
+};
+
+typedef struct {
+    const char *name;
+    ss_planner *(*create)(const ss_plan_options *options, GError **error);
+    bool adapts; // takes history and a pooled promise
+} ss_method;
+
+// The default first; ends with a NULL name.
+extern const ss_method SS_METHODS[];
+const ss_method *ss_method_named(const char *name);
+
+// Every pair once, in keyed random order.
+ss_planner *ss_sweep_new(const ss_plan_options *options);
+
+ss_planner *ss_parallel_new(const ss_plan_options *options, GError **error);
+ss_planner *ss_sequential_new(const ss_plan_options *options, GError **error);

@@ -1,0 +1,169 @@
+#include "smartscan/base/input.h"
+
+#include <archive.h>
+#include <errno.h>
+#include <sodium.h>
+#include <string.h>
+#include <unistd.h>
+#include <zlib.h>
+
+enum { CHUNK = 1 << 16, DIGEST_BYTES = 32 };
+
+// zlib feeds libarchive, because libarchive does not check gzip's CRC.
+typedef struct {
+    gzFile gzip;
+    char buffer[CHUNK];
+} byte_source;
+
+typedef struct {
+    ss_line_handler *handler;
+    void *context;
+    GString *pending;
+    uint64_t number;
+    bool after_return;
+} line_splitter;
+
+static ss_digest finish_digest(crypto_generichash_state *state) {
+    unsigned char bytes[DIGEST_BYTES];
+    ss_digest digest;
+    crypto_generichash_final(state, bytes, sizeof bytes);
+    sodium_bin2hex(digest.hex, sizeof digest.hex, bytes, sizeof bytes);
+    return digest;
+}
+
+static void start_digest(crypto_generichash_state *state) {
+    // This selects the vector code; hashing works without it too.
+    G_GNUC_UNUSED int status = sodium_init();
+    crypto_generichash_init(state, NULL, 0, DIGEST_BYTES);
+}
+
+ss_digest ss_digest_of(const void *bytes, size_t size) {
+    crypto_generichash_state state;
+    start_digest(&state);
+    crypto_generichash_update(&state, bytes, size);
+    return finish_digest(&state);
+}
+
+ss_digest *ss_sources_add(GArray *sources, const char *role, const char *path) {
+    ss_source source = {.role = role, .path = g_intern_string(path)};
+    g_array_append_val(sources, source);
+    return &g_array_index(sources, ss_source, sources->len - 1).digest;
+}
+
+static la_ssize_t read_source(struct archive *archive, void *context, const void **bytes) {
+    byte_source *source = context;
+    int count = gzread(source->gzip, source->buffer, sizeof source->buffer);
+    int status;
+    gzerror(source->gzip, &status);
+    if (status != Z_OK) {
+        archive_set_error(archive, EIO, "%s",
+                          status == Z_ERRNO ? g_strerror(errno) : "gzip data is cut or damaged");
+        return -1;
+    }
+    *bytes = source->buffer;
+    return count;
+}
+
+static bool end_line(line_splitter *splitter, GError **error) {
+    char *line = splitter->pending->str;
+    if (g_str_has_prefix(line, "\xff\xfe") || g_str_has_prefix(line, "\xfe\xff")) {
+        return ss_fail(error, "the file is UTF-16; save it as UTF-8");
+    }
+    if (strlen(line) != splitter->pending->len) {
+        return ss_fail(error, "a NUL byte: the file is binary or UTF-16; save it as UTF-8 text");
+    }
+    // Files joined with cat have a mark at each joint.
+    line += g_str_has_prefix(line, "\xef\xbb\xbf") ? 3 : 0;
+    if (!splitter->handler(splitter->context, line, splitter->number, error)) {
+        return false;
+    }
+    splitter->number++;
+    g_string_truncate(splitter->pending, 0);
+    return true;
+}
+
+// Lines end with LF, CRLF or CR.
+static bool split_lines(line_splitter *splitter, const char *at, const char *end, GError **error) {
+    while (at < end) {
+        at += splitter->after_return && *at == '\n';
+        const char *stop = at;
+        while (stop < end && *stop != '\n' && *stop != '\r') {
+            stop++;
+        }
+        g_string_append_len(splitter->pending, at, stop - at);
+        if (splitter->pending->len > SS_LINE_LIMIT) {
+            return ss_fail(error, "the line is longer than %d MiB", SS_LINE_LIMIT >> 20);
+        }
+        splitter->after_return = stop < end && *stop == '\r';
+        if (stop == end) {
+            break;
+        }
+        if (!end_line(splitter, error)) {
+            return false;
+        }
+        at = stop + 1;
+    }
+    return true;
+}
+
+static bool fail_archive(struct archive *archive, GError **error) {
+    const char *cause = archive_error_string(archive);
+    return ss_fail(error, "cannot read: %s", cause ? cause : "compressed data is cut or damaged");
+}
+
+static bool read_archive(struct archive *archive, line_splitter *splitter, ss_digest *digest,
+                         GError **error) {
+    crypto_generichash_state hash;
+    start_digest(&hash);
+    struct archive_entry *entry;
+    int status = archive_read_next_header(archive, &entry);
+    while (status == ARCHIVE_OK) {
+        const void *bytes;
+        size_t size;
+        la_int64_t offset;
+        status = archive_read_data_block(archive, &bytes, &size, &offset);
+        if (status != ARCHIVE_OK) {
+            break;
+        }
+        if (digest) {
+            crypto_generichash_update(&hash, bytes, size);
+        }
+        if (!split_lines(splitter, bytes, (const char *)bytes + size, error)) {
+            return false;
+        }
+    }
+    if (status != ARCHIVE_EOF) {
+        return fail_archive(archive, error);
+    }
+    if (digest) {
+        *digest = finish_digest(&hash);
+    }
+    return !splitter->pending->len || end_line(splitter, error);
+}
+
+bool ss_read_lines(const char *path, ss_line_handler *handler, void *context, ss_digest *digest,
+                   GError **error) {
+    g_autofree byte_source *source = g_new(byte_source, 1);
+    source->gzip = g_str_equal(path, "-") ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
+    if (!source->gzip) {
+        return ss_fail_errno(error, "cannot open %s", path);
+    }
+    struct archive *archive = archive_read_new();
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_format_raw(archive);
+    archive_read_support_format_empty(archive);
+
+    line_splitter splitter = {handler, context, g_string_new(NULL), .number = 1};
+    bool ok = archive_read_open(archive, source, NULL, read_source, NULL) == ARCHIVE_OK
+                  ? read_archive(archive, &splitter, digest, error)
+                  : fail_archive(archive, error);
+    if (!ok) {
+        g_prefix_error(error, "%s:%" G_GUINT64_FORMAT ": ", path, splitter.number);
+    }
+    g_string_free(splitter.pending, TRUE);
+    archive_read_free(archive);
+    gzclose(source->gzip);
+    return ok;
+}

@@ -1,0 +1,58 @@
+#include "smartscan/base/json.h"
+
+json_object *ss_json_parse(const char *text, size_t size, GError **error) {
+    if (size >= INT_MAX) {
+        ss_fail(error, "larger than the 2 GiB limit for JSON");
+        return NULL;
+    }
+    json_tokener *tokener = json_tokener_new();
+    json_tokener_set_flags(tokener, JSON_TOKENER_STRICT);
+    json_object *document = json_tokener_parse_ex(tokener, text, (int)size);
+    enum json_tokener_error status = json_tokener_get_error(tokener);
+    if (!document) {
+        ss_fail(error, "not valid JSON (%s at byte %zu)",
+                status == json_tokener_continue  ? "it ends early"
+                : status == json_tokener_success ? "null"
+                                                 : json_tokener_error_desc(status),
+                json_tokener_get_parse_end(tokener));
+    }
+    json_tokener_free(tokener);
+    return document;
+}
+
+json_object *ss_json_get(json_object *object, const char *pointer, json_type type) {
+    json_object *member = NULL;
+    if (!object || json_pointer_get(object, pointer, &member) != 0) {
+        return NULL;
+    }
+    return json_object_is_type(member, type) ? member : NULL;
+}
+
+json_object *ss_json_text(const char *text) {
+    g_autofree char *valid = g_utf8_make_valid(text, -1);
+    return json_object_new_string(valid);
+}
+
+json_object *ss_json_number(double value) {
+    char text[G_ASCII_DTOSTR_BUF_SIZE];
+    return json_object_new_double_s(value, g_ascii_formatd(text, sizeof text, "%.12g", value));
+}
+
+json_object *ss_json_put(json_object *object, const char *key, json_object *member) {
+    json_object_object_add(object, key, member);
+    return member;
+}
+
+void ss_json_put_text(json_object *object, const char *key, const char *text) {
+    if (text) {
+        ss_json_put(object, key, ss_json_text(text));
+    }
+}
+
+void ss_json_put_count(json_object *object, const char *key, uint64_t count) {
+    ss_json_put(object, key, json_object_new_uint64(count));
+}
+
+void ss_json_put_number(json_object *object, const char *key, double value) {
+    ss_json_put(object, key, ss_json_number(value));
+}

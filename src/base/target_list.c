@@ -1,0 +1,171 @@
+#include "smartscan/base/target_list.h"
+
+#include "smartscan/base/address.h"
+
+#include <arpa/inet.h>
+#include <string.h>
+
+#define SEPARATORS " \t,;|\"'"
+
+enum { ENTRY_LIMIT = 1 << 28, WORD_LIMIT = 256 };
+
+static void clear_name(void *entry) {
+    g_free(((ss_host_name *)entry)->name);
+}
+
+ss_target_list *ss_target_list_new(void) {
+    ss_target_list *list = g_new0(ss_target_list, 1);
+    list->ranges = ss_ranges_new();
+    list->names = g_array_new(FALSE, FALSE, sizeof(ss_host_name));
+    g_array_set_clear_func(list->names, clear_name);
+    return list;
+}
+
+void ss_target_list_free(ss_target_list *list) {
+    g_array_unref(list->ranges);
+    g_array_unref(list->names);
+    g_free(list);
+}
+
+// Pasted text brings Unicode dashes and spaces; they become ASCII ones of the same length.
+static void fold_punctuation(char *line) {
+    for (char *at = line; *at; at++) {
+        gunichar character = *at & 0x80 ? g_utf8_get_char_validated(at, -1) : 0;
+        if (!character || !g_unichar_validate(character)) {
+            continue;
+        }
+        bool dash = g_unichar_type(character) == G_UNICODE_DASH_PUNCTUATION || character == 0x2212;
+        if (dash || g_unichar_isspace(character)) {
+            memset(at, ' ', (size_t)(g_utf8_next_char(at) - at));
+            *at = dash ? '-' : ' ';
+        }
+    }
+}
+
+// Rewrites "A - B" and "A to B" as "A-B". A dash before other text stays a word of its own.
+static void join_ranges(char *line) {
+    char *out = line;
+    for (const char *at = line; *at;) {
+        if (out > line && g_ascii_isdigit(out[-1]) && strchr(" \t-", *at)) {
+            const char *link = at + strspn(at, " \t");
+            size_t length = *link == '-' ? 1 : g_ascii_strncasecmp(link, "to ", 3) == 0 ? 2 : 0;
+            const char *next = link + length + strspn(link + length, " \t");
+            if (length && g_ascii_isdigit(*next)) {
+                *out++ = '-';
+                at = next;
+            }
+        }
+        *out++ = *at++;
+    }
+    *out = '\0';
+}
+
+static bool is_ipv6(const char *word) {
+    char head[WORD_LIMIT];
+    struct in6_addr address;
+    g_strlcpy(head, word, MIN(sizeof head, strcspn(word, "/-") + 1));
+    return inet_pton(AF_INET6, head, &address) == 1;
+}
+
+static bool is_host_name(const char *word) {
+    const char *dot = strrchr(word, '.');
+    for (const char *at = word; *at; at++) {
+        if (!g_ascii_isalnum(*at) && !strchr(".-_", *at)) {
+            return false;
+        }
+    }
+    return g_ascii_isalpha(dot && dot[1] ? dot[1] : word[0]);
+}
+
+// Digits and at least two dots before anything else: meant as an address, right or wrong.
+static bool resembles_address(const char *word) {
+    size_t length = strspn(word, "0123456789.");
+    const char *dot = memchr(word, '.', length);
+    return g_ascii_isdigit(*word) && dot && memchr(dot + 1, '.', length - (size_t)(dot + 1 - word));
+}
+
+static bool fail_entry(const char *word, GError **error) {
+    return ss_fail(error,
+                   "'%.60s' is not an address, a prefix (A/N) or a range (A-B); write four numbers "
+                   "without leading zeros, and start comments with #",
+                   word);
+}
+
+static bool add_entry(ss_target_list *list, const char *word, GError **error) {
+    char first[WORD_LIMIT];
+    const char *link = word + strcspn(word, "/-");
+    g_strlcpy(first, word, MIN(sizeof first, (size_t)(link - word) + 1));
+    ss_range range = {0};
+    if (!ss_address_parse(first, &range.first) ||
+        !ss_address_parse(*link == '-' ? link + 1 : first, &range.last)) {
+        return list->skip_errors || fail_entry(word, error);
+    }
+    if (*link == '/') {
+        guint64 length;
+        if (!g_ascii_string_to_unsigned(link + 1, 10, 0, 32, &length, NULL)) {
+            return ss_fail(error, "'%.60s' needs a prefix length from 0 to 32", word);
+        }
+        range = ss_range_of_prefix(range.first, (unsigned)length);
+    }
+    if (range.first > range.last) {
+        return ss_fail(error, "the range %s is reversed", word);
+    }
+    if (list->ranges->len == ENTRY_LIMIT) {
+        return ss_fail(error, "more than %d entries; list prefixes instead", ENTRY_LIMIT);
+    }
+    ss_ranges_add(list->ranges, range);
+    return true;
+}
+
+static bool add_first_word(ss_target_list *list, const char *word, uint64_t line, GError **error) {
+    if (is_host_name(word)) {
+        ss_host_name entry = {g_strdup(word), line};
+        g_array_append_val(list->names, entry);
+        return true;
+    }
+    return add_entry(list, word, error);
+}
+
+static bool add_later_word(ss_target_list *list, const char *word, bool *in_text, GError **error) {
+    bool is_length = word[0] == '/' && g_ascii_isdigit(word[1]);
+    if (!*in_text && (is_length || g_str_has_prefix(word, "255."))) {
+        return ss_fail(error, "'%.60s' stands apart from its address; write the prefix as A/N",
+                       word);
+    }
+    if (!resembles_address(word)) {
+        *in_text = true;
+        return true;
+    }
+    if (*in_text && !list->blocks) {
+        return ss_fail(error, "is '%.60s' a target? Give it a line of its own, or put # before it",
+                       word);
+    }
+    return add_entry(list, word, error);
+}
+
+bool ss_target_list_add_line(void *context, char *line, uint64_t number, GError **error) {
+    ss_target_list *list = context;
+    line[strcspn(line, "#")] = '\0';
+    fold_punctuation(line);
+    line += strspn(line, " \t");
+    // masscan's comment marks. Before an address they may as well be a bullet or an empty cell.
+    if (*line && strchr(";/-", *line)) {
+        const char *rest = line + strspn(line, ";/-" SEPARATORS);
+        return !resembles_address(rest) ||
+               ss_fail(error, "is '%.60s' meant or commented out? Remove the '%c', or use #", rest,
+                       *line);
+    }
+    join_ranges(line);
+    bool in_text = false;
+    char *rest;
+    char *first = strtok_r(line, SEPARATORS, &rest);
+    for (char *word = first; word; word = strtok_r(NULL, SEPARATORS, &rest)) {
+        if (strchr(word, ':') && is_ipv6(word)) {
+            list->ipv6_entries++;
+        } else if (!(word == first ? add_first_word(list, word, number, error)
+                                   : add_later_word(list, word, &in_text, error))) {
+            return false;
+        }
+    }
+    return true;
+}

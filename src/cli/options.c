@@ -1,0 +1,109 @@
+#include "options.h"
+
+#include <argp.h>
+#include <math.h>
+#include <stdlib.h>
+
+enum { FIRST_LONG_KEY = 1000 };
+
+typedef struct {
+    const cli_syntax *syntax;
+    void *settings;
+    char ***arguments;
+    GError *error;
+} parsing;
+
+static int key_of(const cli_syntax *syntax, const cli_option *option) {
+    return option->letter ? option->letter : FIRST_LONG_KEY + (int)(option - syntax->options);
+}
+
+static void append(char ***list, const char *text) {
+    guint length = *list ? g_strv_length(*list) : 0;
+    *list = g_renew(char *, *list, length + 2);
+    (*list)[length] = g_strdup(text);
+    (*list)[length + 1] = NULL;
+}
+
+static bool store(const cli_option *option, void *settings, const char *text, GError **error) {
+    void *place = (char *)settings + option->offset;
+    char *end;
+    switch (option->type) {
+    case OPTION_FLAG:
+        *(bool *)place = true;
+        return true;
+    case OPTION_LIST:
+        append(place, text);
+        return true;
+    case OPTION_COUNT:
+        ((cli_count *)place)->given = true;
+        return g_ascii_string_to_unsigned(text, 10, 0, UINT64_MAX, &((cli_count *)place)->value,
+                                          NULL) ||
+               ss_fail(error, "--%s takes a whole number, not '%s'", option->name, text);
+    case OPTION_REAL: {
+        double value = g_ascii_strtod(text, &end);
+        *(cli_real *)place = (cli_real){true, value};
+        return (end != text && !*end && value >= 0 && isfinite(value)) ||
+               ss_fail(error, "--%s takes a number of 0 or more, not '%s'", option->name, text);
+    }
+    default:
+        *(const char **)place = g_intern_string(text);
+        return true;
+    }
+}
+
+static error_t parse_option(int key, char *text, struct argp_state *state) {
+    parsing *context = state->input;
+    const cli_syntax *syntax = context->syntax;
+    if (key == ARGP_KEY_ARG) {
+        append(context->arguments, text);
+        return 0;
+    }
+    if (key == ARGP_KEY_ERROR && !context->error) {
+        ss_fail(&context->error, "'%s' is not an option here, or lacks its value; see %s --help",
+                state->argv[MAX(1, state->next - 1)], syntax->name);
+    }
+    if (key == 'h') {
+        argp_help(state->root_argp, stdout, ARGP_HELP_STD_HELP, (char *)syntax->name);
+        exit(EXIT_SUCCESS);
+    }
+    if (key == 'V') {
+        puts("smartscan " SMARTSCAN_VERSION);
+        exit(EXIT_SUCCESS);
+    }
+    for (const cli_option *option = syntax->options; option->name || option->help; option++) {
+        if (option->name && key == key_of(syntax, option)) {
+            return store(option, context->settings, text, &context->error) ? 0 : EINVAL;
+        }
+    }
+    return ARGP_ERR_UNKNOWN;
+}
+
+bool cli_parse(const cli_syntax *syntax, int argc, char **argv, void *settings, char ***arguments,
+               GError **error) {
+    g_autoptr(GArray) rows = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
+    for (const cli_option *option = syntax->options; option->name || option->help; option++) {
+        struct argp_option row = {option->name,     option->name ? key_of(syntax, option) : 0,
+                                  option->argument, option->help ? 0 : OPTION_HIDDEN,
+                                  option->help,     0};
+        g_array_append_val(rows, row);
+    }
+    const struct argp_option common[] = {{"help", 'h', NULL, 0, "Print this help", -1},
+                                         {"version", 'V', NULL, 0, "Print the version", -1}};
+    g_array_append_vals(rows, common, G_N_ELEMENTS(common));
+    struct argp parser = {(struct argp_option *)rows->data, parse_option, syntax->arguments,
+                          .doc = syntax->help};
+    parsing context = {syntax, settings, .arguments = arguments};
+    argp_parse(&parser, argc, argv, ARGP_NO_ERRS | ARGP_NO_HELP, NULL, &context);
+    if (context.error) {
+        g_propagate_error(error, context.error);
+    }
+    return !context.error;
+}
+
+void cli_settings_clear(const cli_syntax *syntax, void *settings) {
+    for (const cli_option *option = syntax->options; option->name || option->help; option++) {
+        if (option->type == OPTION_LIST) {
+            g_clear_pointer((char ***)((char *)settings + option->offset), g_strfreev);
+        }
+    }
+}

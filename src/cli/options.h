@@ -1,0 +1,50 @@
+// Command lines. One table row gives an option's name, destination and help.
+#pragma once
+
+#include "smartscan/base/error.h"
+
+#include <stdint.h>
+
+// A number that may not have been given.
+typedef struct {
+    bool given;
+    uint64_t value;
+} cli_count;
+
+typedef struct {
+    bool given;
+    double value;
+} cli_real;
+
+typedef enum {
+    OPTION_HEADING, // only `help` is used
+    OPTION_FLAG,    // bool
+    OPTION_TEXT,    // const char *
+    OPTION_LIST,    // char **, ending with NULL: one entry for each use
+    OPTION_COUNT,   // cli_count
+    OPTION_REAL,    // cli_real, not negative
+} option_type;
+
+typedef struct {
+    const char *name;
+    char letter;
+    option_type type;
+    size_t offset; // in the command's settings
+    const char *argument;
+    const char *help; // NULL hides the option
+} cli_option;
+
+typedef struct {
+    const char *name; // as typed, such as "smartscan scan"
+    const char *arguments;
+    const char *help;          // text after a \v follows the options
+    const cli_option *options; // ends with an empty row
+} cli_syntax;
+
+// Fills `settings`, and `*arguments` with what is not an option. Help and the version are
+// printed here, and end the program.
+bool cli_parse(const cli_syntax *syntax, int argc, char **argv, void *settings, char ***arguments,
+               GError **error);
+
+// Frees the lists in `settings`.
+void cli_settings_clear(const cli_syntax *syntax, void *settings);

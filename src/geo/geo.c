@@ -1,0 +1,123 @@
+#include "smartscan/geo/geo.h"
+
+#include "database.h"
+#include "smartscan/base/random.h"
+
+#include <glob.h>
+#include <string.h>
+
+const char *const SS_FIELD_NAMES[SS_FIELD_COUNT] = {"continent", "country",   "region",
+                                                    "city",      "as_number", "as_name"};
+
+static guint hash_place(const void *key) {
+    uint64_t hash = 0;
+    for (int field = 0; field < SS_FIELD_COUNT; field++) {
+        hash = ss_hash(hash, (uintptr_t)((const ss_place *)key)->values[field]);
+    }
+    return (guint)hash;
+}
+
+static gboolean same_place(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(ss_place)) == 0;
+}
+
+static uint32_t index_place(ss_geo *geo, const ss_place *place) {
+    void *index;
+    if (!g_hash_table_lookup_extended(geo->place_indexes, place, NULL, &index)) {
+        index = GUINT_TO_POINTER(geo->places->len);
+        ss_place *copy = g_memdup2(place, sizeof *place);
+        g_ptr_array_add(geo->places, copy);
+        g_hash_table_insert(geo->place_indexes, copy, index);
+        for (int field = 0; field < SS_FIELD_COUNT; field++) {
+            geo->has_field[field] |= place->values[field] != NULL;
+        }
+    }
+    return GPOINTER_TO_UINT(index);
+}
+
+ss_geo *ss_geo_new(void) {
+    ss_geo *geo = g_new0(ss_geo, 1);
+    geo->places = g_ptr_array_new_with_free_func(g_free);
+    geo->segments = g_array_new(FALSE, FALSE, sizeof(ss_segment));
+    geo->place_indexes = g_hash_table_new(hash_place, same_place);
+    return geo;
+}
+
+void ss_geo_append(ss_geo *geo, ss_range range, const ss_place *place) {
+    ss_segment segment = {range, index_place(geo, place)};
+    if (geo->segments->len) {
+        ss_segment *previous = &g_array_index(geo->segments, ss_segment, geo->segments->len - 1);
+        if (previous->place == segment.place && previous->range.last + 1 == segment.range.first) {
+            previous->range.last = segment.range.last;
+            return;
+        }
+    }
+    g_array_append_val(geo->segments, segment);
+}
+
+static bool walk_range(ss_geo *geo, GPtrArray *databases, ss_range range, GError **error) {
+    for (uint64_t first = range.first; first <= range.last;) {
+        ss_range piece = {(uint32_t)first, range.last};
+        ss_place merged = {0};
+        for (guint i = 0; i < databases->len; i++) {
+            uint32_t last;
+            const ss_place *found =
+                geo_database_find(databases->pdata[i], piece.first, &last, error);
+            if (!found) {
+                return false;
+            }
+            piece.last = MIN(piece.last, last);
+            for (int field = 0; field < SS_FIELD_COUNT; field++) {
+                const char **value = &merged.values[field];
+                *value = *value ? *value : found->values[field];
+            }
+        }
+        ss_geo_append(geo, piece, &merged);
+        first = (uint64_t)piece.last + 1;
+    }
+    return true;
+}
+
+ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GError **error) {
+    g_autoptr(GPtrArray) databases =
+        g_ptr_array_new_with_free_func((GDestroyNotify)geo_database_close);
+    for (; paths && *paths; paths++) {
+        geo_database *database =
+            geo_database_open(*paths, ss_sources_add(sources, "database", *paths), error);
+        if (!database) {
+            return NULL;
+        }
+        g_ptr_array_add(databases, database);
+    }
+    g_autoptr(ss_geo) geo = ss_geo_new();
+    for (guint i = 0; i < targets->len; i++) {
+        if (!walk_range(geo, databases, ss_ranges_at(targets, i), error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&geo);
+}
+
+void ss_geo_free(ss_geo *geo) {
+    g_hash_table_unref(geo->place_indexes);
+    g_ptr_array_unref(geo->places);
+    g_array_unref(geo->segments);
+    g_free(geo);
+}
+
+char **ss_geo_installed(void) {
+    glob_t found = {0};
+    int status =
+        glob("{/var/lib,/usr/share,/usr/local/share}/GeoIP/*.mmdb", GLOB_BRACE, NULL, &found);
+    char **paths = status == 0 ? g_strdupv(found.gl_pathv) : g_new0(char *, 1);
+    globfree(&found);
+    return paths;
+}
+
+uint32_t ss_geo_place_of(const ss_geo *geo, uint32_t address) {
+    size_t index = 0;
+    for (size_t count = geo->segments->len; count > 1; count -= count / 2) {
+        index += ss_geo_segment(geo, index + count / 2)->range.first <= address ? count / 2 : 0;
+    }
+    return ss_geo_segment(geo, index)->place;
+}

@@ -1,0 +1,95 @@
+#include "chain.h"
+
+#include <math.h>
+
+static char *model_name(uint16_t port) {
+    return g_strdup_printf("port-%u.json", port);
+}
+
+ss_bundle *chain_to_bundle(const port_chain *chain) {
+    ss_bundle *bundle = ss_bundle_new(chain->sequential ? "sequential" : "parallel");
+    json_object *order = ss_json_put(bundle->manifest, "port_order", json_object_new_array());
+    ss_json_put(bundle->manifest, "features", schema_to_json(chain->schema));
+    json_object *tables = ss_json_put(bundle->manifest, "thresholds", json_object_new_object());
+    for (const chain_link *link = chain->links; link < chain->links + chain->length; link++) {
+        g_autofree char *name = model_name(link->port);
+        g_autofree char *key = g_strdup_printf("%u", link->port);
+        ss_bundle_add(bundle, name, link->forest);
+        json_object_array_add(order, json_object_new_int(link->port));
+        json_object *table = ss_json_put(tables, key, json_object_new_array());
+        for (guint i = 0; i < link->points->len; i++) {
+            operating_point point = g_array_index(link->points, operating_point, i);
+            json_object *row = json_object_new_object();
+            ss_json_put_number(row, "threshold", point.threshold);
+            ss_json_put_number(row, "tpr", point.tpr);
+            ss_json_put_number(row, "probe_share", point.probe_share);
+            json_object_array_add(table, row);
+        }
+    }
+    return bundle;
+}
+
+static bool read_share(json_object *row, const char *key, double least, double *share) {
+    json_object *number = json_object_object_get(row, key);
+    *share = json_object_get_double(number);
+    return (json_object_is_type(number, json_type_double) ||
+            json_object_is_type(number, json_type_int)) &&
+           *share >= least && *share <= 1;
+}
+
+static bool read_points(json_object *manifest, chain_link *link) {
+    g_autofree char *pointer = g_strdup_printf("/thresholds/%u", link->port);
+    json_object *table = ss_json_get(manifest, pointer, json_type_array);
+    link->points = g_array_new(FALSE, FALSE, sizeof(operating_point));
+    operating_point point = {0};
+    for (size_t i = 0; table && i < json_object_array_length(table); i++) {
+        json_object *row = json_object_array_get_idx(table, i);
+        if (!read_share(row, "threshold", 0, &point.threshold) ||
+            !read_share(row, "tpr", point.tpr, &point.tpr) ||
+            !read_share(row, "probe_share", point.probe_share, &point.probe_share)) {
+            return false;
+        }
+        g_array_append_val(link->points, point);
+    }
+    return table;
+}
+
+static bool read_link(const ss_bundle *bundle, port_chain *chain, json_object *port,
+                      GError **error) {
+    int number = json_object_is_type(port, json_type_int) ? json_object_get_int(port) : -1;
+    bool valid = number >= 0 && number <= UINT16_MAX && chain->length < CHAIN_PORT_LIMIT;
+    for (uint32_t i = 0; i < chain->length; i++) {
+        valid &= chain->links[i].port != number;
+    }
+    if (!valid) {
+        return ss_bundle_fail(bundle, "port_order", error);
+    }
+    chain_link *link = &chain->links[chain->length];
+    link->port = (uint16_t)number;
+    link->input_count = chain->sequential ? chain->length : 0;
+    chain->length++;
+    if (!read_points(bundle->manifest, link)) {
+        return ss_bundle_fail(bundle, "thresholds", error);
+    }
+    g_autofree char *name = model_name(link->port);
+    link->forest = ss_bundle_forest(bundle, name, SS_SPARSE_BITS,
+                                    chain_width(chain, link->input_count), error);
+    return link->forest;
+}
+
+port_chain *chain_from_bundle(const ss_bundle *bundle, GError **error) {
+    g_autoptr(port_chain) chain = g_new0(port_chain, 1);
+    chain->sequential = g_str_equal(ss_bundle_method(bundle), "sequential");
+    chain->schema = schema_from_json(ss_json_get(bundle->manifest, "/features", json_type_array));
+    json_object *order = ss_json_get(bundle->manifest, "/port_order", json_type_array);
+    if (!chain->schema || !order) {
+        ss_bundle_fail(bundle, order ? "features" : "port_order", error);
+        return NULL;
+    }
+    for (size_t i = 0; i < json_object_array_length(order); i++) {
+        if (!read_link(bundle, chain, json_object_array_get_idx(order, i), error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&chain);
+}

@@ -1,0 +1,282 @@
+// The paper's planners: a training sample, then each port in turn, best scores first.
+#include "classes.h"
+#include "training_sample.h"
+
+#include <math.h>
+
+static const double ROUND_SHARE = 0.01;
+// A round holds whole /24s, and the ceiling spreads each over nearly three seconds.
+static const double ROUND_SECONDS = 3;
+// With this many responders in the training sample, their total is known well enough.
+static const double WELL_COUNTED = 200;
+// The held-out curve is hedged with this many responders spread evenly.
+static const double HEDGE_RESPONDERS = 2;
+enum { LEAST_ROUND = 512, LARGEST_ROUND = 1 << 26 };
+
+typedef struct {
+    ss_planner planner;
+    ss_plan_options options;
+    bool sequential;
+    ss_pairset *hits;
+    unsigned unobserved;
+    training_sample sample;
+    double sampled_responders[CHAIN_PORT_LIMIT];
+
+    port_chain *chain;
+    geo_vectors *vectors;
+    ranking *ranking;
+    const chain_link *links[CHAIN_PORT_LIMIT]; // by port index
+    uint32_t order[CHAIN_PORT_LIMIT];
+    uint32_t turn; // in `order`
+    bool turn_started;
+    uint64_t turn_limit; // of the port's reached pairs, under a budget
+    float scores[2];     // where the last two rounds ended, newest first
+    bool stopped[CHAIN_PORT_LIMIT];
+} paper_planner;
+
+static bool adopt_chain(paper_planner *self, GError **error) {
+    const ss_space *space = self->options.space;
+    const char *path = self->options.bundle ? self->options.bundle->path : "";
+    const chain_link *skipped = NULL;
+    uint32_t count = 0;
+    for (uint32_t i = 0; i < self->chain->length; i++) {
+        const chain_link *link = &self->chain->links[i];
+        uint32_t port = space->port_indexes[link->port];
+        if (port == SS_NONE) {
+            skipped = link;
+        } else if (skipped && self->chain->sequential) {
+            return ss_fail(error, "%s predicts port %u from port %u; add that port to -p", path,
+                           link->port, skipped->port);
+        } else {
+            self->links[port] = link;
+            self->order[count++] = port;
+        }
+    }
+    for (uint32_t port = 0; port < space->port_count; port++) {
+        if (!self->links[port]) {
+            return ss_fail(error, "%s has no model for port %u; drop the port, or --model", path,
+                           space->ports[port]);
+        }
+    }
+    self->ranking = ranking_new(&self->options, self->vectors);
+    self->planner.port_order = self->order;
+    self->planner.phase = "scanning";
+    return true;
+}
+
+static bool plan_sample(paper_planner *self, ss_round *round, GError **error) {
+    do {
+        training_sample_plan(&self->sample, round);
+        if (round->pair_count || self->unobserved) {
+            return true;
+        }
+    } while (training_sample_grow(&self->sample));
+    training_sample_plan_checks(&self->sample, round);
+    if (round->pair_count) {
+        return true;
+    }
+    self->chain = training_sample_learn(&self->sample, self->sequential, &self->vectors,
+                                        self->sampled_responders, error);
+    return self->chain && adopt_chain(self, error);
+}
+
+static void start_turn(paper_planner *self, uint32_t port) {
+    const ss_plan_options *options = &self->options;
+    ranking_start(self->ranking, self->chain, self->links[port], self->order, self->hits);
+    self->turn_started = true;
+    self->scores[0] = self->scores[1] = INFINITY;
+    uint64_t spare = options->budget - MIN(options->budget, options->reached->total);
+    self->turn_limit = options->budget ? options->reached->counts[port] +
+                                             spare / (options->space->port_count - self->turn)
+                                       : UINT64_MAX;
+}
+
+static void plan_ports(paper_planner *self, ss_round *round) {
+    const ss_plan_options *options = &self->options;
+    double pairs = fmax(ROUND_SHARE * (double)options->space->address_count,
+                        ROUND_SECONDS * (double)options->rate);
+    for (; self->turn < options->space->port_count; self->turn++, self->turn_started = false) {
+        uint32_t port = self->order[self->turn];
+        if (self->stopped[port]) {
+            continue;
+        }
+        if (!self->turn_started) {
+            if (self->links[port]->input_count && self->unobserved) {
+                return;
+            }
+            start_turn(self, port);
+        }
+        uint64_t spare = self->turn_limit - MIN(self->turn_limit, options->reached->counts[port]);
+        self->scores[1] = self->scores[0];
+        self->scores[0] = ranking_take(
+            self->ranking, round, MIN(spare, (uint64_t)CLAMP(pairs, LEAST_ROUND, LARGEST_ROUND)));
+        if (round->pair_count) {
+            return;
+        }
+    }
+}
+
+static bool plan(ss_planner *planner, ss_round *round, GError **error) {
+    paper_planner *self = (paper_planner *)planner;
+    if (!self->chain && !plan_sample(self, round, error)) {
+        return false;
+    }
+    if (self->chain) {
+        plan_ports(self, round);
+    }
+    self->unobserved += round->pair_count > 0;
+    return true;
+}
+
+static void observe(ss_planner *planner, const ss_round *round, const ss_mask *hits) {
+    paper_planner *self = (paper_planner *)planner;
+    for (guint i = 0; i < round->picks->len; i++) {
+        const ss_pick *pick = ss_round_pick(round, i);
+        ss_pairset_add(self->hits, pick->block, pick->port, hits[i]);
+    }
+    self->unobserved--;
+}
+
+static void stop(ss_planner *planner, uint32_t port) {
+    ((paper_planner *)planner)->stopped[port] = true;
+}
+
+static double ordinary_hits(const ss_pairset *hits, uint32_t port) {
+    uint64_t count = hits->counts[port];
+    for (uint32_t block = 0; block < hits->space->block_count; block++) {
+        ss_mask mask = ss_pairset_get(hits, block, port);
+        count -= ss_mask_answers_all(mask) ? ss_mask_count(mask) : 0;
+    }
+    return (double)count;
+}
+
+// The held-out recall of what has been answered on the port whose turn it is.
+static double progress(const paper_planner *self, uint32_t port) {
+    const GArray *points = self->links[port]->points;
+    double share =
+        (double)self->options.reached->counts[port] / (double)self->options.space->address_count;
+    operating_point before = {0};
+    for (guint i = 0; i < points->len; i++) {
+        operating_point point = g_array_index(points, operating_point, i);
+        if (point.threshold <= self->scores[1]) {
+            double part =
+                (share - before.probe_share) / fmax(1e-12, point.probe_share - before.probe_share);
+            return fmax(share, before.tpr + (point.tpr - before.tpr) * CLAMP(part, 0, 1));
+        }
+        before = point;
+    }
+    return fmax(share, before.tpr);
+}
+
+static void set_curve(const paper_planner *self, uint32_t port, ss_forecast *forecast) {
+    const GArray *points = self->links[port]->points;
+    double pairs = (double)self->options.space->address_count;
+    double hedge =
+        HEDGE_RESPONDERS / (HEDGE_RESPONDERS + fmax(50, self->sampled_responders[port] / 5));
+    g_autofree ss_band *bands = g_new(ss_band, points->len + 1);
+    operating_point before = {0};
+    for (guint i = 0; i <= points->len; i++) {
+        operating_point point = i < points->len ? g_array_index(points, operating_point, i)
+                                                : (operating_point){0, 1, 1};
+        double share = point.probe_share - before.probe_share;
+        bands[i] = (ss_band){share * pairs, point.tpr - before.tpr + hedge * share};
+        before = point;
+    }
+    ss_forecast_set_curve(forecast, bands, points->len + 1);
+}
+
+// A port with few responders in the training sample is counted by scanning most of it first.
+static bool forecast(ss_planner *planner, uint32_t port, ss_forecast *result) {
+    const paper_planner *self = (paper_planner *)planner;
+    if (!self->chain) {
+        return false;
+    }
+    double tpr = self->options.tpr;
+    double sampled = self->sampled_responders[port];
+    if (sampled >= WELL_COUNTED) {
+        result->responders = sampled / self->sample.share;
+        result->responders_at_least = tpr * (sampled - 3 * sqrt(sampled)) / self->sample.share;
+    } else {
+        if (!self->turn_started || self->order[self->turn] != port) {
+            return false;
+        }
+        double recall = progress(self, port);
+        // Thousands of responders need no closer count, however stale the held-out table is.
+        bool plenty = (double)self->hits->counts[port] * (1 - tpr) >= WELL_COUNTED;
+        if (recall < fmax(tpr / 2, 1 - 4 * (1 - tpr)) && !plenty) {
+            return false;
+        }
+        result->responders_at_least = ordinary_hits(self->hits, port);
+        // With a table that does not fit this network, most of them may be yet to come.
+        if (result->responders_at_least * (1 - tpr) < 6) {
+            return false;
+        }
+        result->responders = result->responders_at_least / fmax(recall, 0.25);
+    }
+    set_curve(self, port, result);
+    return true;
+}
+
+static ss_bundle *save(ss_planner *planner, GError **error) {
+    const paper_planner *self = (paper_planner *)planner;
+    if (!self->chain) {
+        ss_fail(error, "the scan ended before a model was trained; nothing was saved");
+        return NULL;
+    }
+    return chain_to_bundle(self->chain);
+}
+
+static void free_planner(ss_planner *planner) {
+    paper_planner *self = (paper_planner *)planner;
+    g_clear_pointer(&self->ranking, ranking_free);
+    g_clear_pointer(&self->vectors, geo_vectors_free);
+    g_clear_pointer(&self->chain, chain_free);
+    ss_pairset_free(self->hits);
+    g_free(self);
+}
+
+static bool load_chain(paper_planner *self, GError **error) {
+    self->chain = chain_from_bundle(self->options.bundle, error);
+    if (!self->chain) {
+        return false;
+    }
+    for (guint i = 0; i < self->chain->schema->len; i++) {
+        ss_geo_field field = g_array_index(self->chain->schema, geo_feature, i).field;
+        if (!self->options.geo->has_field[field]) {
+            return ss_fail(error,
+                           "%s needs the field %s, which no database has for these targets; add "
+                           "one with --mmdb",
+                           self->options.bundle->path, SS_FIELD_NAMES[field]);
+        }
+    }
+    self->vectors = geo_vectors_new(self->chain->schema, self->options.geo);
+    return adopt_chain(self, error);
+}
+
+static ss_planner *new_planner(const ss_plan_options *options, bool sequential, GError **error) {
+    if (options->space->port_count > CHAIN_PORT_LIMIT) {
+        ss_fail(error, "the paper's methods take at most %d ports; use --method adaptive",
+                CHAIN_PORT_LIMIT);
+        return NULL;
+    }
+    paper_planner *self = g_new0(paper_planner, 1);
+    self->planner =
+        (ss_planner){plan, observe, stop, forecast, save, free_planner, .phase = "sampling"};
+    self->options = *options;
+    self->sequential = sequential;
+    self->hits = ss_pairset_new(options->space);
+    self->sample = training_sample_make(&self->options, self->hits);
+    if (options->bundle && !load_chain(self, error)) {
+        free_planner(&self->planner);
+        return NULL;
+    }
+    return &self->planner;
+}
+
+ss_planner *ss_parallel_new(const ss_plan_options *options, GError **error) {
+    return new_planner(options, false, error);
+}
+
+ss_planner *ss_sequential_new(const ss_plan_options *options, GError **error) {
+    return new_planner(options, true, error);
+}

@@ -1,0 +1,233 @@
+#include "courier.h"
+
+enum {
+    POLL_MS = 100,
+    QUEUED_ROUNDS = 3,
+    RESENDS = 8,
+    LISTEN_AFTER_SIGNAL_US = 500000,
+};
+
+typedef struct {
+    ss_round *round;
+    errand *errand;
+    unsigned resends;
+    bool sent;
+} flight;
+
+static void take_reply(void *context, const ss_reply *reply) {
+    courier *self = context;
+    if (self->outcome->ending == SS_END_MAX_RESULTS) {
+        return;
+    }
+    const ss_space *space = self->found->space;
+    uint32_t block = ss_space_block(space, reply->target);
+    uint32_t port = space->port_indexes[reply->target_port];
+    unsigned bit = reply->target & 255;
+    ss_mask known = ss_pairset_get(self->found, block, port);
+    ss_row row = {*reply, .repeat = ss_mask_has(&known, bit), .cooldown = self->cooling_down};
+
+    ss_tally *tally = &self->outcome->tally;
+    bool is_new = reply->success && !row.repeat;
+    tally->failures += !reply->success;
+    tally->successes += reply->success;
+    tally->unique_successes += is_new;
+    tally->cooldown_successes += reply->success && row.cooldown;
+    tally->cooldown_unique_successes += is_new && row.cooldown;
+    if (is_new) {
+        ss_pairset_add(self->found, block, port, ss_mask_of(bit));
+        if (self->certifier) {
+            ss_certifier_note_found(self->certifier, block, port, bit);
+        }
+    }
+    if (self->observer->row && self->observer->row(self->observer->context, &row) &&
+        ++tally->rows == self->options->max_results) {
+        self->outcome->ending = SS_END_MAX_RESULTS;
+    }
+}
+
+static void take_sent(void *context, const ss_probe *probes, size_t count) {
+    const ss_observer *observer = ((courier *)context)->observer;
+    observer->sent(observer->context, probes, count);
+}
+
+void courier_start(courier *self) {
+    self->transport->sink = (ss_sink){take_reply, self->observer->sent ? take_sent : NULL, self};
+    self->progress.traffic = &self->transport->traffic;
+    self->progress.tally = &self->outcome->tally;
+    self->outcome->started_us = g_get_real_time();
+    int64_t runtime = self->options->max_runtime_us;
+    self->deadline_us = runtime ? g_get_monotonic_time() + runtime : INT64_MAX;
+}
+
+static void free_flight(void *entry) {
+    ss_round_free(((flight *)entry)->round);
+    g_free(entry);
+}
+
+void courier_clear(courier *self) {
+    g_queue_clear_full(&self->flights, free_flight);
+    g_clear_error(&self->error);
+}
+
+static void launch(courier *self, ss_round *round, errand *task, unsigned resends) {
+    if (!round->pair_count) {
+        ss_round_free(round);
+        return;
+    }
+    round->order_key =
+        ss_hash(ss_derive_key(self->options->plan.seed, "order"), self->rounds_sent++);
+    flight *entry = g_new(flight, 1);
+    *entry = (flight){round, task, .resends = resends};
+    g_queue_push_tail(&self->flights, entry);
+    if (task) {
+        task->unsent++;
+        task->unanswered++;
+    }
+    if (!self->halted) {
+        self->transport->submit(self->transport, round);
+    }
+}
+
+void courier_send(courier *self, ss_round *round, errand *task) {
+    self->outcome->tally.pairs_sent += round->pair_count;
+    launch(self, round, task, 0);
+}
+
+uint64_t courier_spare_pairs(const courier *self) {
+    uint64_t limit = self->options->max_pairs;
+    return limit ? limit - MIN(limit, self->outcome->tally.pairs_sent) : UINT64_MAX;
+}
+
+void courier_halt(courier *self, ss_ending ending, GError *error) {
+    // An error or a signal matters even in the cooldown of a scan that a limit has ended.
+    if (!self->halted || ending > self->outcome->ending) {
+        self->outcome->ending = ending;
+    }
+    if (error) {
+        g_propagate_error(self->error ? NULL : &self->error, error);
+    }
+    if (!self->halted) {
+        self->halted = true;
+        self->transport->halt(self->transport);
+    }
+}
+
+static void resend_silent(courier *self, const flight *lossy) {
+    if (lossy->resends == RESENDS) {
+        GError *error = NULL;
+        ss_fail(&error, "probes or replies were still being dropped after %d tries; lower -r",
+                RESENDS);
+        courier_halt(self, SS_END_ERROR, error);
+    }
+    ss_round *again = ss_round_new();
+    again->patient = lossy->round->patient;
+    again->shuffled = lossy->round->shuffled;
+    for (guint i = 0; i < lossy->round->picks->len; i++) {
+        const ss_pick *pick = ss_round_pick(lossy->round, i);
+        ss_round_add(
+            again, pick->block, pick->port,
+            ss_mask_minus(pick->mask, ss_pairset_get(self->found, pick->block, pick->port)));
+    }
+    launch(self, again, lossy->errand, lossy->resends + 1);
+}
+
+static void retire_flights(courier *self) {
+    for (GList *link = self->flights.head, *next; link; link = next) {
+        next = link->next;
+        flight *entry = link->data;
+        ss_round_state state = entry->round->state;
+        if (!entry->sent && (state == SS_ROUND_SENT || state == SS_ROUND_SETTLED)) {
+            entry->sent = true;
+            if (entry->errand) {
+                entry->errand->unsent--;
+            }
+        }
+        if (state == SS_ROUND_SETTLED) {
+            if (entry->round->lossy) {
+                resend_silent(self, entry);
+            }
+            if (entry->errand) {
+                entry->errand->unanswered--;
+            }
+            free_flight(entry);
+            g_queue_delete_link(&self->flights, link);
+        }
+    }
+}
+
+bool courier_poll(courier *self, int timeout_ms) {
+    const ss_observer *observer = self->observer;
+    int64_t time_left_ms = (self->deadline_us - g_get_monotonic_time()) / 1000 + 1;
+    GError *error = NULL;
+    if (!self->transport->poll(self->transport, (int)CLAMP(time_left_ms, 0, timeout_ms), &error) ||
+        (observer->tick && !observer->tick(observer->context, &self->progress, &error))) {
+        courier_halt(self, SS_END_ERROR, error);
+    }
+    if (self->outcome->ending == SS_END_MAX_RESULTS) {
+        // Replies are no longer taken, so no round counts as answered from here on.
+        courier_halt(self, SS_END_MAX_RESULTS, NULL);
+    } else {
+        retire_flights(self);
+    }
+    if (observer->signal && atomic_load(observer->signal)) {
+        courier_halt(self, SS_END_SIGNAL, NULL);
+    }
+    if (g_get_monotonic_time() >= self->deadline_us) {
+        self->deadline_us = INT64_MAX;
+        courier_halt(self, SS_END_MAX_RUNTIME, NULL);
+    }
+    return !self->halted;
+}
+
+bool courier_wait_for(courier *self, const unsigned *count) {
+    while (*count && !self->halted) {
+        courier_poll(self, POLL_MS);
+    }
+    return !self->halted;
+}
+
+static unsigned count_queued(const courier *self) {
+    unsigned queued = 0;
+    for (const GList *link = self->flights.head; link; link = link->next) {
+        queued += ((const flight *)link->data)->round->state == SS_ROUND_QUEUED;
+    }
+    return queued;
+}
+
+bool courier_wait_for_room(courier *self) {
+    while (count_queued(self) >= QUEUED_ROUNDS && !self->halted) {
+        courier_poll(self, POLL_MS);
+    }
+    return !self->halted;
+}
+
+bool courier_wait_for_all(courier *self) {
+    return courier_wait_for(self, &self->flights.length);
+}
+
+void courier_finish(courier *self) {
+    while (count_queued(self) && !self->halted) {
+        courier_poll(self, POLL_MS);
+    }
+    self->deadline_us = INT64_MAX;
+    self->cooling_down = true;
+    self->progress.phase = "cooling down";
+    self->progress.pairs_left = 0;
+    self->outcome->sending_ended_us = g_get_real_time();
+    const ss_transport *transport = self->transport;
+    for (courier_poll(self, 0);;) {
+        ss_ending ending = self->outcome->ending;
+        int64_t wait_us = ending == SS_END_SIGNAL
+                              ? MIN(transport->cooldown_us, LISTEN_AFTER_SIGNAL_US)
+                              : transport->cooldown_us;
+        int64_t left_us = transport->traffic.last_send_us + wait_us - g_get_monotonic_time();
+        bool unanswered = self->flights.length && !self->halted;
+        if (ending == SS_END_MAX_RESULTS || ending == SS_END_ERROR ||
+            (left_us <= 0 && !unanswered)) {
+            break;
+        }
+        self->progress.cooldown_left_us = MAX(left_us, 0);
+        courier_poll(self, left_us > 0 ? (int)MIN(left_us / 1000 + 1, POLL_MS) : POLL_MS);
+    }
+    self->outcome->ended_us = g_get_real_time();
+}
