@@ -9,12 +9,16 @@
 
 enum {
     SLOT_COUNT = 512,
-    SLOT_SIZE = 2048, // the least that the kernel takes
+    // A frame to send may lie anywhere within a chunk. Packing them saves locked memory.
+    SLOT_SIZE = sizeof(ss_frame),
+    CHUNK_SIZE = 2048,
     MEMORY_SIZE = SLOT_COUNT * SLOT_SIZE,
     KICK_LIMIT = 32, // what one sendto moves in copy mode
     BIND_ATTEMPTS = 20,
     BIND_PAUSE_US = 10000,
 };
+
+_Static_assert(CHUNK_SIZE % SLOT_SIZE == 0, "no frame may cross from one chunk to the next");
 
 typedef struct {
     ss_link link;
@@ -92,7 +96,7 @@ static int bind_socket(xdp_link *self, const ss_interface *interface) {
     struct xsk_umem_config umem_config = {
         .fill_size = 1,
         .comp_size = SLOT_COUNT,
-        .frame_size = SLOT_SIZE,
+        .frame_size = CHUNK_SIZE,
     };
     struct xsk_socket_config socket_config = {
         .tx_size = SLOT_COUNT,
