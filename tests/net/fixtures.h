@@ -10,11 +10,13 @@
 static inline ss_space *space_of(uint32_t address, unsigned length, uint32_t port_count) {
     g_autoptr(ss_ranges) ranges = ss_ranges_new();
     ss_ranges_add(ranges, ss_range_of_prefix(address, length));
-    g_autofree uint16_t *ports = g_new(uint16_t, port_count);
+    uint16_t *ports = g_new(uint16_t, port_count);
     for (uint32_t i = 0; i < port_count; i++) {
         ports[i] = (uint16_t)(80 + i);
     }
-    return ss_space_new(ranges, ports, port_count);
+    ss_space *space = ss_space_new(ranges, ports, port_count);
+    g_free(ports);
+    return space;
 }
 
 // Every pair of some neighbouring blocks.

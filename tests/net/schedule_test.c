@@ -153,10 +153,11 @@ static void halting_spares_rounds_that_are_sent(void **state G_GNUC_UNUSED) {
 static void starving_counts_only_between_rounds(void **state G_GNUC_UNUSED) {
     g_autoptr(bench) b = new_bench(0);
     advance(b, 500);
-    for (uint32_t block = 0; block < 2; block++) {
-        add(b, round_of(b->space, block, 1));
-        advance(b, 300);
-    }
+    add(b, round_of(b->space, 0, 1));
+    advance(b, 300);
+    add(b, round_of(b->space, 1, 1));
+    advance(b, 700);
+    // NOLINTNEXTLINE(clang-analyzer-unix.Malloc): it cannot follow g_autoptr
     assert_int_equal(ss_schedule_starved(b->schedule), 300 * SS_MILLISECOND);
 }
 

@@ -1,0 +1,70 @@
+# shellcheck shell=bash
+# Sourced by tests that send packets: makes the lab's test host answer from a list, with the
+# kernel's own TCP stack, and count and record what reaches it. What it starts ends with the lab.
+
+"$SOURCE/scripts/lab" --check || exit
+
+on_host() {
+    nsenter --target "$LAB_HOST" --net "$@"
+}
+
+# start_listeners PORT...: returns once they all listen.
+start_listeners() {
+    read -r _ < <(on_host python3 -c '
+import signal, socket, sys
+listeners = [socket.create_server(("", int(port)), backlog=4096) for port in sys.argv[1:]]
+print("listening", flush=True)
+signal.pause()' "$@")
+}
+
+# answer_from FILE: the "address,port" lines of FILE are open, where a listener has that port.
+# Of the other pairs, one address in four sends a reset and the rest are silent.
+answer_from() {
+    on_host nft -f - <<RULES
+flush ruleset
+table ip test_host {
+    counter probes {}
+    set open {
+        type ipv4_addr . inet_service
+        elements = { $(sed 's/,/ . /; s/$/,/' "$1") }
+    }
+    chain input {
+        type filter hook input priority filter
+        tcp flags != syn accept
+        counter name probes
+        ip daddr . tcp dport @open accept
+        ip daddr & 0.0.0.3 == 0.0.0.0 meta l4proto tcp reject with tcp reset
+        meta l4proto tcp drop
+    }
+}
+RULES
+}
+
+# Prints how many SYNs have arrived since the last call.
+take_probe_count() {
+    on_host nft --json reset counter ip test_host probes | jq '.nftables[].counter.packets // empty'
+}
+
+# record_probes FILE COMMAND...: runs COMMAND, and writes a line "SECONDS ADDRESS PORT" to FILE
+# for each SYN that reached the host meanwhile. Only there can AF_XDP's packets be seen.
+record_probes() {
+    # $$ is the shell, whose network is the scanner's.
+    on_host python3 "$SOURCE/tests/e2e/record_probes.py" "$1" nsenter --target $$ --net "${@:2}"
+}
+
+# busiest_second FILE BYTES: the most probes that any second of a recording holds for addresses
+# that share their first BYTES bytes (0: all of them, 3: a /24).
+busiest_second() {
+    awk -v bytes="$2" '
+        BEGIN { oldest = 1 }
+        {
+            split($2, byte, ".")
+            key = ""
+            for (i = 1; i <= bytes; i++) { key = key "." byte[i] }
+            times[NR] = $1; keys[NR] = key; count[key]++
+            for (; $1 - times[oldest] >= 1; oldest++) { count[keys[oldest]]-- }
+            if (count[key] > most) { most = count[key] }
+        }
+        END { print most + 0 }
+    ' "$1"
+}
