@@ -14,6 +14,7 @@ struct ranking {
     GPtrArray *runs_by_vector;
 
     uint32_t port;
+    uint32_t first_port; // of the chain; SS_NONE where this port does not depend on it
     GPtrArray *classes;  // by falling score
     ss_pairset *replied; // under `port`: addresses that answered on an earlier port
     guint next_class;
@@ -122,6 +123,7 @@ void ranking_start(ranking *self, const port_chain *chain, const chain_link *lin
                    const uint32_t *order, const ss_pairset *hits) {
     const ss_space *space = self->options->space;
     self->port = space->port_indexes[link->port];
+    self->first_port = link->input_count ? order[0] : SS_NONE;
     self->next_class = 0;
     self->next_run = 0;
     g_ptr_array_set_size(self->classes, 0);
@@ -141,25 +143,30 @@ void ranking_start(ranking *self, const port_chain *chain, const chain_link *lin
     g_ptr_array_sort(self->classes, best_first);
 }
 
-// A class is taken in keyed random order, since the scan may stop inside it.
-float ranking_take(ranking *self, ss_round *round, uint64_t pairs) {
+// Within a class, addresses skipped on the chain's first port go first: their 0 there is no
+// answer. The rest of the order is random, since the scan may stop inside the class.
+void ranking_take(ranking *self, ss_round *round, uint64_t pairs) {
+    const ss_pairset *reached = self->options->reached;
     for (; self->next_class < self->classes->len; self->next_class++, self->next_run = 0) {
         const target_class *entry = self->classes->pdata[self->next_class];
         ss_permutation order = ss_permutation_make(entry->runs->len, entry->tie_breaker);
-        for (; self->next_run < order.size; self->next_run++) {
+        for (; self->next_run < 2 * order.size; self->next_run++) {
             if (round->pair_count >= pairs) {
-                return entry->score;
+                return;
             }
-            target_run run =
-                g_array_index(entry->runs, target_run, ss_permutation_at(&order, self->next_run));
-            ss_mask mask =
-                ss_mask_minus(ss_mask_span(run.first, run.last),
-                              ss_pairset_get(self->options->reached, run.block, self->port));
+            target_run run = g_array_index(entry->runs, target_run,
+                                           ss_permutation_at(&order, self->next_run % order.size));
+            ss_mask mask = ss_mask_minus(ss_mask_span(run.first, run.last),
+                                         ss_pairset_get(reached, run.block, self->port));
             if (!entry->replies) {
                 mask = ss_mask_minus(mask, ss_pairset_get(self->replied, run.block, self->port));
             }
-            ss_round_add(round, run.block, self->port, mask);
+            ss_mask tried = self->first_port == SS_NONE
+                                ? SS_MASK_FULL
+                                : ss_pairset_get(reached, run.block, self->first_port);
+            ss_round_add(round, run.block, self->port,
+                         self->next_run < order.size ? ss_mask_minus(mask, tried)
+                                                     : ss_mask_and(mask, tried));
         }
     }
-    return 0;
 }

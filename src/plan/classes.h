@@ -26,5 +26,5 @@ void ranking_free(ranking *self);
 void ranking_start(ranking *self, const port_chain *chain, const chain_link *link,
                    const uint32_t *order, const ss_pairset *hits);
 
-// Adds the best pairs not yet reached, until the round has `pairs`. Returns the score reached.
-float ranking_take(ranking *self, ss_round *round, uint64_t pairs);
+// Adds the best pairs not yet reached, until the round has `pairs`.
+void ranking_take(ranking *self, ss_round *round, uint64_t pairs);

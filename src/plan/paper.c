@@ -30,7 +30,7 @@ typedef struct {
     uint32_t turn; // in `order`
     bool turn_started;
     uint64_t turn_limit; // of the port's reached pairs, under a budget
-    float scores[2];     // where the last two rounds ended, newest first
+    GArray *course;      // of ss_band: the port's totals at the turn's start and after each round
     bool stopped[CHAIN_PORT_LIMIT];
 } paper_planner;
 
@@ -84,7 +84,8 @@ static void start_turn(paper_planner *self, uint32_t port) {
     const ss_plan_options *options = &self->options;
     ranking_start(self->ranking, self->chain, self->links[port], self->order, self->hits);
     self->turn_started = true;
-    self->scores[0] = self->scores[1] = INFINITY;
+    ss_band start = {(double)options->reached->counts[port], (double)self->hits->counts[port]};
+    g_array_append_val(g_array_set_size(self->course, 0), start);
     uint64_t spare = options->budget - MIN(options->budget, options->reached->total);
     self->turn_limit = options->budget ? options->reached->counts[port] +
                                              spare / (options->space->port_count - self->turn)
@@ -107,9 +108,8 @@ static void plan_ports(paper_planner *self, ss_round *round) {
             start_turn(self, port);
         }
         uint64_t spare = self->turn_limit - MIN(self->turn_limit, options->reached->counts[port]);
-        self->scores[1] = self->scores[0];
-        self->scores[0] = ranking_take(
-            self->ranking, round, MIN(spare, (uint64_t)CLAMP(pairs, LEAST_ROUND, LARGEST_ROUND)));
+        ranking_take(self->ranking, round,
+                     MIN(spare, (uint64_t)CLAMP(pairs, LEAST_ROUND, LARGEST_ROUND)));
         if (round->pair_count) {
             return;
         }
@@ -135,6 +135,13 @@ static void observe(ss_planner *planner, const ss_round *round, const ss_mask *h
         ss_pairset_add(self->hits, pick->block, pick->port, hits[i]);
     }
     self->unobserved--;
+    if (self->turn_started && round->picks->len &&
+        ss_round_pick(round, 0)->port == self->order[self->turn]) {
+        ss_band step = g_array_index(self->course, ss_band, self->course->len - 1);
+        step = (ss_band){step.pairs + (double)round->pair_count,
+                         (double)self->hits->counts[self->order[self->turn]]};
+        g_array_append_val(self->course, step);
+    }
 }
 
 static void stop(ss_planner *planner, uint32_t port) {
@@ -150,22 +157,16 @@ static double ordinary_hits(const ss_pairset *hits, uint32_t port) {
     return (double)count;
 }
 
-// The held-out recall of what has been answered on the port whose turn it is.
-static double progress(const paper_planner *self, uint32_t port) {
-    const GArray *points = self->links[port]->points;
-    double share =
-        (double)self->options.reached->counts[port] / (double)self->options.space->address_count;
-    operating_point before = {0};
-    for (guint i = 0; i < points->len; i++) {
-        operating_point point = g_array_index(points, operating_point, i);
-        if (point.threshold <= self->scores[1]) {
-            double part =
-                (share - before.probe_share) / fmax(1e-12, point.probe_share - before.probe_share);
-            return fmax(share, before.tpr + (point.tpr - before.tpr) * CLAMP(part, 0, 1));
-        }
-        before = point;
+// Whether the last third of the port's probes brought so few of its responders that most must
+// have been found.
+static bool has_slowed(const paper_planner *self) {
+    const ss_band *steps = (const ss_band *)self->course->data;
+    guint last = self->course->len - 1;
+    guint earlier = last;
+    while (earlier > 0 && steps[earlier].pairs > steps[last].pairs * 2 / 3) {
+        earlier--;
     }
-    return fmax(share, before.tpr);
+    return steps[earlier].responders >= 0.9 * steps[last].responders;
 }
 
 static void set_curve(const paper_planner *self, uint32_t port, ss_forecast *forecast) {
@@ -200,18 +201,19 @@ static bool forecast(ss_planner *planner, uint32_t port, ss_forecast *result) {
         if (!self->turn_started || self->order[self->turn] != port) {
             return false;
         }
-        double recall = progress(self, port);
-        // Thousands of responders need no closer count, however stale the held-out table is.
+        double share = (double)self->options.reached->counts[port] /
+                       (double)self->options.space->address_count;
+        // Thousands of responders need no closer count.
         bool plenty = (double)self->hits->counts[port] * (1 - tpr) >= WELL_COUNTED;
-        if (recall < fmax(tpr / 2, 1 - 4 * (1 - tpr)) && !plenty) {
+        if (!plenty && !has_slowed(self) && share < 0.7 * tpr) {
             return false;
         }
         result->responders_at_least = ordinary_hits(self->hits, port);
-        // With a table that does not fit this network, most of them may be yet to come.
+        // Too few to certify so far, but a poor model may have left most of them for later.
         if (result->responders_at_least * (1 - tpr) < 6) {
             return false;
         }
-        result->responders = result->responders_at_least / fmax(recall, 0.25);
+        result->responders = result->responders_at_least / 0.85;
     }
     set_curve(self, port, result);
     return true;
@@ -232,6 +234,7 @@ static void free_planner(ss_planner *planner) {
     g_clear_pointer(&self->vectors, geo_vectors_free);
     g_clear_pointer(&self->chain, chain_free);
     ss_pairset_free(self->hits);
+    g_array_unref(self->course);
     g_free(self);
 }
 
@@ -265,6 +268,7 @@ static ss_planner *new_planner(const ss_plan_options *options, bool sequential, 
     self->options = *options;
     self->sequential = sequential;
     self->hits = ss_pairset_new(options->space);
+    self->course = g_array_new(FALSE, FALSE, sizeof(ss_band));
     self->sample = training_sample_make(&self->options, self->hits);
     if (options->bundle && !load_chain(self, error)) {
         free_planner(&self->planner);

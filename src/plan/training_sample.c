@@ -7,7 +7,7 @@
 // The paper trains on 17.5 million addresses, 0.6% of the routed Internet. A smaller space needs
 // a larger share.
 static const double FIRST_SHARE = 0.01;
-static const double LARGEST_SHARE = 0.04;
+static const double LARGEST_SHARE = 0.07;
 static const double MOST_ADDRESSES = 17.5e6;
 static const double LEAST_ADDRESSES = 512;
 static const double ENOUGH_RESPONDERS = 4000;

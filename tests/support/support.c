@@ -1,5 +1,8 @@
 #include "support.h"
 
+#include "smartscan/base/ports.h"
+#include "smartscan/base/target_list.h"
+
 #include <ftw.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,4 +55,13 @@ void assert_error_has(GError **error, const char *text) {
         fail_msg("expected an error with \"%s\", got \"%s\"", text, message);
     }
     g_clear_error(error);
+}
+
+ss_space *make_space(const char *prefix, const char *ports) {
+    g_autoptr(ss_target_list) list = ss_target_list_new();
+    g_autofree char *line = g_strdup(prefix);
+    assert_true(ss_target_list_add_line(list, line, 1, NULL));
+    ss_ranges_normalize(list->ranges);
+    g_autoptr(GArray) numbers = ss_ports_parse(ports, NULL);
+    return ss_space_new(list->ranges, (const uint16_t *)numbers->data, numbers->len);
 }

@@ -14,9 +14,11 @@ typedef struct {
 #define SS_MASK_FULL ((ss_mask){{UINT64_MAX, UINT64_MAX, UINT64_MAX, UINT64_MAX}})
 
 // Runs the statement that follows for each member `bit`, in rising order.
+// NOLINTBEGIN(bugprone-macro-parentheses): `bit` is being declared
 #define SS_MASK_FOR_EACH(bit, mask)                                                                \
     for (unsigned bit = ss_mask_next(&(mask), 0); (bit) < SS_BLOCK_SIZE;                           \
          (bit) = ss_mask_next(&(mask), (bit) + 1))
+// NOLINTEND(bugprone-macro-parentheses)
 
 static inline bool ss_mask_has(const ss_mask *mask, unsigned bit) {
     return mask->words[bit >> 6] >> (bit & 63) & 1;
