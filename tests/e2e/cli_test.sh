@@ -3,7 +3,7 @@
 # shellcheck source=tests/e2e/common.sh
 . "$SOURCE/tests/e2e/common.sh"
 
-made_up_results >truth.csv
+made_up_results 1 >truth.csv
 replay=(-p "80,443" 10.0.0.0/16 --replay truth.csv -e 1)
 
 "$SMARTSCAN" demo >demo.txt

@@ -31,9 +31,9 @@ refuses() {
     grep -qF -- "$text" refused.err || fail "smartscan $*: expected '$text' in: $(cat refused.err)"
 }
 
-# made_up_results [SEED]: rows for 10.0.0.0/16 on ports 80 and 443, clustered in some /24s
+# made_up_results SEED: rows for 10.0.0.0/16 on ports 80 and 443, clustered in some /24s
 made_up_results() {
-    awk -v seed="${1:-1}" 'BEGIN {
+    awk -v seed="$1" 'BEGIN {
         srand(seed)
         print "saddr,sport"
         for (block = 0; block < 256; block++) {
