@@ -1,5 +1,6 @@
 // AF_XDP, transmit only and in copy mode, which needs no XDP program and leaves receiving alone.
 #include "link.h"
+#include "pacer.h"
 #include "smartscan/base/error.h"
 
 #include <errno.h>
@@ -7,13 +8,17 @@
 #include <sys/socket.h>
 #include <xdp/xsk.h>
 
+#ifndef XDP_MAX_TX_SKB_BUDGET
+#define XDP_MAX_TX_SKB_BUDGET 9
+#endif
+
 enum {
     SLOT_COUNT = 512,
     // A frame to send may lie anywhere within a chunk. Packing them saves locked memory.
     SLOT_SIZE = sizeof(ss_frame),
     CHUNK_SIZE = 2048,
     MEMORY_SIZE = SLOT_COUNT * SLOT_SIZE,
-    KICK_LIMIT = 32, // what one sendto moves in copy mode
+    DEFAULT_BUDGET = 32,
     BIND_ATTEMPTS = 20,
     BIND_PAUSE_US = 10000,
 };
@@ -29,6 +34,7 @@ typedef struct {
     struct xsk_ring_cons completion;
     uint64_t free_slots[SLOT_COUNT];
     size_t free_count;
+    size_t budget;          // the frames that one sendto moves
     size_t queued, dropped; // of the group now on the transmit ring
 } xdp_link;
 
@@ -45,7 +51,7 @@ static void reclaim_slots(xdp_link *self) {
 static void queue_group(xdp_link *self, const ss_frame *frames, size_t count, size_t frame_size) {
     reclaim_slots(self);
     uint32_t first = 0;
-    count = MIN(count, MIN(self->free_count, KICK_LIMIT));
+    count = MIN(count, MIN(self->free_count, self->budget));
     self->queued = xsk_ring_prod__reserve(&self->transmit, (uint32_t)count, &first);
     self->dropped = 0;
     for (uint32_t i = 0; i < self->queued; i++) {
@@ -125,6 +131,14 @@ static int bind_when_free(xdp_link *self, const ss_interface *interface) {
     return cause;
 }
 
+// Older kernels lack the option.
+static size_t raise_budget(const xdp_link *self) {
+    unsigned budget = SS_BATCH_LIMIT;
+    int status = setsockopt(xsk_socket__fd(self->socket), SOL_XDP, XDP_MAX_TX_SKB_BUDGET, &budget,
+                            sizeof budget);
+    return status == 0 ? budget : DEFAULT_BUDGET;
+}
+
 ss_link *ss_xdp_open(const ss_interface *interface, GError **error) {
     if (!interface->ethernet) {
         ss_fail(error, "AF_XDP needs Ethernet, which %s is not; use --link sendmmsg",
@@ -145,6 +159,7 @@ ss_link *ss_xdp_open(const ss_interface *interface, GError **error) {
     }
     int cause = bind_when_free(self, interface);
     if (!cause) {
+        self->budget = raise_budget(self);
         return &self->link;
     }
     close_link(&self->link);

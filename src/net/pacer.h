@@ -5,7 +5,7 @@
 
 #include <stddef.h>
 
-enum { SS_BATCH_LIMIT = 64 };
+enum { SS_BATCH_LIMIT = 256 };
 
 typedef struct {
     double full_rate, rate; // packets a second

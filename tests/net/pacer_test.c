@@ -57,7 +57,7 @@ static void loss_halves_the_rate_once_then_it_recovers(void **state G_GNUC_UNUSE
 
 static void unlimited_slows_to_half_of_what_it_achieved(void **state G_GNUC_UNUSED) {
     ss_pacer pacer = ss_pacer_make(0, 0);
-    for (int64_t now = 0; now < SS_SECOND; now += 100 * SS_MICROSECOND) {
+    for (int64_t now = 0; now < SS_SECOND; now += 400 * SS_MICROSECOND) {
         ss_pacer_spend(&pacer, ss_pacer_allowance(&pacer, now));
     }
     ss_pacer_slow_down(&pacer, SS_SECOND);
