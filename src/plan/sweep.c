@@ -1,6 +1,6 @@
 #include "smartscan/plan/planner.h"
 
-enum { ROUND_PAIRS = 1 << 15 };
+enum { ROUND_PAIRS = 1 << 15, STEP_PAIRS = 256 };
 
 typedef struct {
     ss_planner planner;
@@ -10,17 +10,32 @@ typedef struct {
     unsigned round_pairs;
 } sweep;
 
+static size_t next_pairs(sweep *self, uint64_t *pairs, size_t limit) {
+    size_t count = 0;
+    for (; count < limit && self->position < self->space->pair_count; count++) {
+        pairs[count] = ss_permutation_at(&self->order, self->position);
+        self->position += self->stride;
+    }
+    return count;
+}
+
+static void write_pick(const ss_space *space, uint64_t pair, ss_pick *pick) {
+    uint32_t address = ss_space_address(space, pair / space->port_count);
+    *pick = (ss_pick){ss_space_block(space, address), (uint32_t)(pair % space->port_count),
+                      SS_MASK_EMPTY};
+    ss_mask_add(&pick->mask, address & 255);
+}
+
 static bool plan(ss_planner *planner, ss_round *round, GError **error G_GNUC_UNUSED) {
     sweep *self = (sweep *)planner;
-    const ss_space *space = self->space;
     ss_pick *picks = (ss_pick *)g_array_set_size(round->picks, self->round_pairs)->data;
     guint count = 0;
-    for (; count < self->round_pairs && self->position < space->pair_count; count++) {
-        uint64_t pair = ss_permutation_at(&self->order, self->position);
-        uint32_t address = ss_space_address(space, pair / space->port_count);
-        picks[count] = (ss_pick){ss_space_block(space, address),
-                                 (uint32_t)(pair % space->port_count), ss_mask_of(address & 255)};
-        self->position += self->stride;
+    // In two short loops, the processor overlaps the work of several pairs.
+    uint64_t pairs[STEP_PAIRS];
+    for (size_t n; (n = next_pairs(self, pairs, MIN(STEP_PAIRS, self->round_pairs - count)));) {
+        for (size_t i = 0; i < n; i++) {
+            write_pick(self->space, pairs[i], &picks[count++]);
+        }
     }
     g_array_set_size(round->picks, count);
     round->pair_count = count;
