@@ -166,6 +166,24 @@ static void a_round_on_one_block_meets_the_ceiling(void **state G_GNUC_UNUSED) {
     assert_in_range(busiest(s->reply_times_us, G_USEC_PER_SEC), 100, 4 * 10000 / 256);
 }
 
+static void later_rounds_pass_one_that_the_ceiling_holds(void **state G_GNUC_UNUSED) {
+    g_autoptr(ss_round) held = NULL; // outlives the wire
+    g_autoptr(scan) s = open_scan((ss_wire_options){.rate = 5000}, 16);
+    held = round_of(s->space, 9, 1);
+    ss_round_free(s->round);
+    s->round = ss_round_new();
+    for (uint32_t block = 10; block < 256; block++) {
+        ss_round_add(s->round, block, 0, ss_mask_of(1));
+    }
+    s->wire->submit(s->wire, held);
+    s->wire->submit(s->wire, s->round);
+    await_settled(s);
+    assert_int_equal(held->state, SS_ROUND_QUEUED);
+    for (uint32_t block = 10; block < 256; block++) {
+        assert_int_equal(s->replies[block << 8 | 1], 1);
+    }
+}
+
 static void a_full_queue_delays_probes_but_loses_none(void **state G_GNUC_UNUSED) {
     shell("tc qdisc add dev scan0 root tbf rate 5mbit burst 2k limit 4k");
     g_autoptr(scan) s = open_scan((ss_wire_options){.link = "sendmmsg"}, 20);
@@ -267,6 +285,7 @@ int main(void) {
         cmocka_unit_test(cap_net_raw_is_needed_and_enough),
         cmocka_unit_test(a_round_completes_while_the_caller_is_away),
         cmocka_unit_test(a_round_on_one_block_meets_the_ceiling),
+        cmocka_unit_test(later_rounds_pass_one_that_the_ceiling_holds),
         cmocka_unit_test(a_full_queue_delays_probes_but_loses_none),
         cmocka_unit_test(late_replies_are_delivered),
         cmocka_unit_test(halting_stops_packets_at_once),
