@@ -38,7 +38,7 @@ find_path(XGBOOST_INCLUDE xgboost/c_api.h REQUIRED)
 
 # One library per folder of src/; the arguments after its name are what it may use.
 function(add_layer name)
-  file(GLOB sources CONFIGURE_DEPENDS src/${name}/*.c)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/${name}/*.c)
   list(FILTER sources EXCLUDE REGEX "/main\\.c$")
   if(sources)
     add_library(ss_${name} STATIC ${sources})
@@ -53,12 +53,21 @@ add_layer(geo ss_base PkgConfig::MMDB)
 add_layer(net ss_base PkgConfig::NET)
 add_layer(certify ss_base)
 add_layer(plan ss_learn ss_geo)
+set(prior ${PROJECT_SOURCE_DIR}/models/prior)
+set_source_files_properties(src/plan/adaptive/models.c PROPERTIES
+  COMPILE_DEFINITIONS SMARTSCAN_PRIOR="${prior}"
+  OBJECT_DEPENDS "${prior}/prior-blocks.json;${prior}/prior-addresses.json")
 add_layer(scan ss_plan ss_certify)
 add_layer(cli ss_scan ss_net)
 
 add_executable(smartscan src/cli/main.c)
 target_link_libraries(smartscan PRIVATE ss_cli)
 set_target_properties(smartscan PROPERTIES INSTALL_RPATH_USE_LINK_PATH ON)
+add_executable(train-prior EXCLUDE_FROM_ALL src/tools/train_prior.c)
+target_link_libraries(train-prior PRIVATE ss_scan)
+add_executable(make-synthetic EXCLUDE_FROM_ALL src/tools/make_synthetic.c)
+target_link_libraries(make-synthetic PRIVATE ss_scan)
+
 install(TARGETS smartscan)
 install(FILES README.md CHANGELOG.md LICENSE TYPE DOC)
 install(DIRECTORY docs TYPE DOC)

@@ -87,3 +87,14 @@ void ss_pairset_remove(ss_pairset *set, uint32_t block, uint32_t port, ss_mask m
         set->total -= count;
     }
 }
+
+uint64_t ss_ordinary_responders(const ss_pairset *set, uint32_t port) {
+    uint64_t count = set->counts[port];
+    for (uint32_t block = 0; count && block < set->space->block_count; block++) {
+        if (ss_pairset_any(set, block, port)) {
+            ss_mask mask = ss_pairset_get(set, block, port);
+            count -= ss_mask_answers_all(mask) ? ss_mask_count(mask) : 0;
+        }
+    }
+    return count;
+}

@@ -7,8 +7,8 @@
 
 #include <inttypes.h>
 
-// Learning keeps some bytes for each /24 and port: this is all of IPv4 on 64 ports.
-static const uint64_t MOST_LEARNED_CELLS = UINT64_C(1) << 30;
+// Learning keeps some bytes for each /24 and port: this is all of IPv4 on 32 ports.
+static const uint64_t MOST_LEARNED_CELLS = UINT64_C(1) << 29;
 
 static void say_left_out(const ss_targets *targets) {
     const struct {
@@ -52,6 +52,9 @@ static bool choose_method(scan_job *job, GError **error) {
         return ss_fail(error, "%s is a bundle for the method %s; drop --method", settings->model,
                        trained);
     }
+    if (!method->adapts && (settings->history || settings->pooled)) {
+        return ss_fail(error, "--history and --pooled need the method adaptive, not %s", name);
+    }
     if (settings->tpr.value == 1 && !settings->save_model) {
         return true;
     }
@@ -70,6 +73,19 @@ static bool load_geo(scan_job *job, GError **error) {
     g_auto(GStrv) installed = named || !job->options.method ? NULL : ss_geo_installed();
     job->geo = ss_geo_load(named ? named : installed, job->space->ranges, job->sources, error);
     return job->geo;
+}
+
+static bool load_history(scan_job *job, GError **error) {
+    job->history = g_ptr_array_new_with_free_func((GDestroyNotify)ss_pairset_free);
+    for (char **path = job->settings->history; path && *path; path++) {
+        ss_pairset *earlier = ss_results_load(
+            *path, job->space, ss_sources_add(job->sources, "history", *path), error);
+        if (!earlier) {
+            return false;
+        }
+        g_ptr_array_add(job->history, earlier);
+    }
+    return true;
 }
 
 static bool set_options(scan_job *job, GError **error) {
@@ -91,6 +107,8 @@ static bool set_options(scan_job *job, GError **error) {
         .space = job->space,
         .geo = job->geo,
         .bundle = job->bundle,
+        .history = job->history,
+        .pooled = settings->pooled && settings->tpr.value < 1,
         .seed = settings->seed.value,
         .tpr = settings->tpr.value,
         .budget = budget < job->space->pair_count ? budget : 0,
@@ -146,8 +164,9 @@ bool scan_job_prepare(scan_job *job, scan_settings *settings, GError **error) {
     bool ready =
         load_space(job, error) &&
         (job->output = ss_output_new(&settings->output, job->space, error)) &&
-        choose_method(job, error) && load_geo(job, error) && set_options(job, error) &&
-        (job->scan = ss_scan_new(&job->options, error)) && open_transport(job, error) &&
+        choose_method(job, error) && load_geo(job, error) && load_history(job, error) &&
+        set_options(job, error) && (job->scan = ss_scan_new(&job->options, error)) &&
+        open_transport(job, error) &&
         open_file(job, settings->output_path ? settings->output_path : "-", &job->results, error) &&
         open_file(job, settings->metadata_path, &job->metadata, error) &&
         open_file(job, settings->probe_log_path, &job->probe_log, error);
@@ -164,6 +183,7 @@ void scan_job_clear(scan_job *job) {
     g_clear_pointer(&job->scan, ss_scan_free);
     g_clear_pointer(&job->output, ss_output_free);
     g_clear_pointer(&job->replayed, ss_pairset_free);
+    g_clear_pointer(&job->history, g_ptr_array_unref);
     g_clear_pointer(&job->bundle, ss_bundle_free);
     g_clear_pointer(&job->geo, ss_geo_free);
     g_clear_pointer(&job->space, ss_space_free);

@@ -10,6 +10,7 @@ typedef struct {
     ss_space *space;
     ss_geo *geo;
     ss_bundle *bundle;
+    GPtrArray *history; // of ss_pairset
     ss_pairset *replayed;
     ss_scan_options options;
     ss_scan *scan;

@@ -30,7 +30,11 @@ static const cli_option OPTIONS[] = {
      "With no target, consent to scanning the public Internet"},
 
     {.help = "Prediction:"},
-    {"method", 0, OPTION_TEXT, AT(method), "NAME", "sequential (default) or parallel"},
+    {"method", 0, OPTION_TEXT, AT(method), "NAME", "adaptive (default), sequential or parallel"},
+    {"history", 0, OPTION_LIST, AT(history), "FILE",
+     "Earlier results for these targets; repeatable, oldest first"},
+    {"pooled", 0, OPTION_FLAG, AT(pooled), NULL,
+     "Promise --tpr over all ports together, not on each"},
     {"mmdb", 0, OPTION_LIST, AT(databases), "FILE",
      "Location or AS database; repeatable (default: those in the GeoIP folders)"},
     {"model", 0, OPTION_TEXT, AT(model), "DIR", "Start from this trained bundle"},

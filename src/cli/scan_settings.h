@@ -14,7 +14,8 @@ typedef struct {
 
     cli_real tpr;
     const char *method;
-    char **databases;
+    bool pooled;
+    char **databases, **history;
     const char *model, *save_model;
 
     ss_wire_options wire;

@@ -1,6 +1,7 @@
 #include "smartscan/plan/planner.h"
 
 const ss_method SS_METHODS[] = {
+    {"adaptive", ss_adaptive_new, true},
     {"sequential", ss_sequential_new, false},
     {"parallel", ss_parallel_new, false},
     {0},

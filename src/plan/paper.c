@@ -148,15 +148,6 @@ static void stop(ss_planner *planner, uint32_t port) {
     ((paper_planner *)planner)->stopped[port] = true;
 }
 
-static double ordinary_hits(const ss_pairset *hits, uint32_t port) {
-    uint64_t count = hits->counts[port];
-    for (uint32_t block = 0; block < hits->space->block_count; block++) {
-        ss_mask mask = ss_pairset_get(hits, block, port);
-        count -= ss_mask_answers_all(mask) ? ss_mask_count(mask) : 0;
-    }
-    return (double)count;
-}
-
 // Whether the last third of the port's probes brought so few of its responders that most must
 // have been found.
 static bool has_slowed(const paper_planner *self) {
@@ -208,7 +199,7 @@ static bool forecast(ss_planner *planner, uint32_t port, ss_forecast *result) {
         if (!plenty && !has_slowed(self) && share < 0.7 * tpr) {
             return false;
         }
-        result->responders_at_least = ordinary_hits(self->hits, port);
+        result->responders_at_least = (double)ss_ordinary_responders(self->hits, port);
         // Too few to certify so far, but a poor model may have left most of them for later.
         if (result->responders_at_least * (1 - tpr) < 6) {
             return false;

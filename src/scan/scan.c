@@ -167,8 +167,7 @@ static bool size_samples(ss_scan *scan) {
 }
 
 static bool may_stop(const ss_scan *scan, uint32_t group) {
-    return !scan->stopped[group] && !scan->planner->holds_back &&
-           ss_certifier_worth_testing(scan->certifier, group);
+    return !scan->stopped[group] && ss_certifier_worth_testing(scan->certifier, group);
 }
 
 static bool test_group(ss_scan *scan, uint32_t group) {
@@ -205,12 +204,15 @@ static bool admit(ss_scan *scan, const ss_round *round) {
     entry->picks = ss_round_new();
     entry->draws = certifier ? ss_certifier_draws(certifier) : 0;
     g_queue_push_tail(&scan->lessons, entry);
+    // A planner may go on with a stopped port, for what it shows about the others.
+    g_autofree bool *was_stopped =
+        g_memdup2(scan->stopped, certifier ? ss_certifier_groups(certifier) : 1);
     ss_round *probes = ss_round_new();
     bool running = true;
     for (guint i = 0; running && i < round->picks->len; i++) {
         ss_pick pick = *ss_round_pick(round, i);
         uint32_t group = certifier ? ss_certifier_group_of(certifier, pick.port) : 0;
-        if (scan->stopped[group]) {
+        if (scan->stopped[group] && !was_stopped[group]) {
             continue;
         }
         ss_mask unknown =
@@ -230,7 +232,7 @@ static bool admit(ss_scan *scan, const ss_round *round) {
         if (certifier && ss_certifier_note_reached(certifier, &pick) && may_stop(scan, group)) {
             courier_send(post, probes, &entry->errand);
             probes = ss_round_new();
-            running &= test_group(scan, group);
+            running &= test_group(scan, group) && scan->running_groups;
         }
     }
     courier_send(post, probes, &entry->errand);

@@ -71,3 +71,28 @@ ss_geo *ss_synthetic_geo(const ss_space *space, uint64_t seed, double density) {
     }
     return geo;
 }
+
+ss_pairset *ss_synthetic_churn(const ss_pairset *truth, uint64_t key) {
+    const ss_space *space = truth->space;
+    ss_pairset *later = ss_pairset_new(space);
+    for (uint32_t port = 0; port < space->port_count; port++) {
+        for (uint32_t block = 0; block < space->block_count; block++) {
+            ss_mask now = ss_pairset_get(truth, block, port);
+            if (!ss_mask_any(now)) {
+                continue;
+            }
+            ss_mask kept = ss_mask_and(now, ss_sample_block(key, block, 0.75));
+            ss_mask moved = ss_mask_minus(now, kept);
+            SS_MASK_FOR_EACH(bit, moved) {
+                ss_mask_add(&kept,
+                            (unsigned)(bit ^ ss_hash(key + block, bit) % (bit % 2 ? 256 : 32)));
+            }
+            uint32_t home =
+                ss_uniform(key, block) < 0.1
+                    ? (uint32_t)((block + 1 + ss_hash(~key, block) % 64) % space->block_count)
+                    : block;
+            ss_pairset_add(later, home, port, ss_mask_and(kept, ss_space_targets(space, home)));
+        }
+    }
+    return later;
+}

@@ -45,3 +45,6 @@ void ss_pairset_remove(ss_pairset *set, uint32_t block, uint32_t port, ss_mask m
 static inline ss_mask ss_pairset_rest(const ss_pairset *set, uint32_t block, uint32_t port) {
     return ss_mask_minus(ss_space_targets(set->space, block), ss_pairset_get(set, block, port));
 }
+
+// The port's members, less those of each /24 that answers for every address.
+uint64_t ss_ordinary_responders(const ss_pairset *set, uint32_t port);

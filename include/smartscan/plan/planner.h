@@ -6,7 +6,7 @@
 #include "smartscan/base/pairset.h"
 #include "smartscan/base/round.h"
 #include "smartscan/geo/geo.h"
-#include "smartscan/plan/bundle.h"
+#include "smartscan/plan/school.h"
 
 // Everything pointed to must outlive the planner.
 typedef struct {
@@ -15,6 +15,7 @@ typedef struct {
     const ss_geo *geo;
     const ss_bundle *bundle;  // NULL: learn from nothing
     const GPtrArray *history; // of ss_pairset, oldest first; may be NULL
+    ss_school *school;        // gets the examples; may be NULL
     uint64_t seed;
     double tpr;
     bool pooled;
@@ -35,6 +36,7 @@ struct ss_planner {
     // The oldest round not yet observed, less any picks cut by a stop, and each pick's responders.
     // A planner is never more than one round ahead of its answers.
     void (*observe)(ss_planner *planner, const ss_round *round, const ss_mask *hits);
+    // The port has met its promise. It may still be probed, for what it shows about the others.
     void (*stop)(ss_planner *planner, uint32_t port);
     // For one port, or for all when pooled. False while it is too early to say.
     bool (*forecast)(ss_planner *planner, uint32_t port, ss_forecast *forecast);
@@ -44,7 +46,6 @@ struct ss_planner {
     void (*free)(ss_planner *planner);
     const char *phase;
     uint32_t *port_order; // port indexes; NULL while there is no order
-    bool holds_back;      // some pairs are promised a probe: no port may stop yet
 };
 
 typedef struct {
@@ -60,5 +61,6 @@ const ss_method *ss_method_named(const char *name);
 // Every pair once, in keyed random order.
 ss_planner *ss_sweep_new(const ss_plan_options *options);
 
+ss_planner *ss_adaptive_new(const ss_plan_options *options, GError **error);
 ss_planner *ss_parallel_new(const ss_plan_options *options, GError **error);
 ss_planner *ss_sequential_new(const ss_plan_options *options, GError **error);

@@ -12,3 +12,7 @@ ss_pairset *ss_synthetic_responders(const ss_space *space, uint64_t seed, double
 
 // An AS for each network, with a name that tells its kind.
 ss_geo *ss_synthetic_geo(const ss_space *space, uint64_t seed, double density);
+
+// The same network at another time: a quarter of the hosts have moved within their /24, and a
+// tenth of the /24s have moved whole.
+ss_pairset *ss_synthetic_churn(const ss_pairset *truth, uint64_t key);
