@@ -101,15 +101,23 @@ static bool read_line(void *context, char *line, uint64_t number G_GNUC_UNUSED, 
     return add_row(reader, error);
 }
 
-ss_pairset *ss_results_load(const char *path, const ss_space *space, ss_digest *digest,
-                            GError **error) {
-    g_autoptr(ss_pairset) pairs = ss_pairset_new(space);
+const char *ss_results_path(const char *source) {
+    size_t digits = strspn(source, "0123456789");
+    return digits && source[digits] == '=' ? source + digits + 1 : source;
+}
+
+bool ss_results_add(ss_pairset *pairs, const char *source, ss_digest *digest, GError **error) {
+    const char *path = ss_results_path(source);
     csv_reader reader = {.pairs = pairs};
     csv_init(&reader.parser, CSV_APPEND_NULL);
     bool ok = ss_read_lines(path, read_line, &reader, digest, error);
     csv_free(&reader.parser);
-    if (ok && reader.title_lines && !reader.in_rows) {
-        ok = ss_fail(error, "%s has no rows of address,port and no header with saddr", path);
-    }
-    return ok ? g_steal_pointer(&pairs) : NULL;
+    return ok && (!reader.title_lines || reader.in_rows ||
+                  ss_fail(error, "%s has no rows of address,port and no header with saddr", path));
+}
+
+ss_pairset *ss_results_load(const char *path, const ss_space *space, ss_digest *digest,
+                            GError **error) {
+    g_autoptr(ss_pairset) pairs = ss_pairset_new(space);
+    return ss_results_add(pairs, path, digest, error) ? g_steal_pointer(&pairs) : NULL;
 }

@@ -136,7 +136,7 @@ static bool run(scan_job *job, char **command_line, GError **error) {
 static void list_fields(void) {
     static const char *const TYPES[] = {
         [SS_INTEGER] = "int", [SS_BOOLEAN] = "bool", [SS_STRING] = "string"};
-    for (const ss_field *field = SS_FIELDS; field->name; field++) {
+    for (const ss_field *field = ss_fields_of(NULL); field->name; field++) {
         printf("%-16s %6s: %s\n", field->name, TYPES[field->type], field->description);
     }
 }

@@ -37,7 +37,7 @@ enum {
     ANSWERS_ALL,
 };
 
-const ss_field SS_FIELDS[] = {
+static const ss_field FIELDS[] = {
     {"saddr", SS_STRING, "the address that was probed", SADDR, false},
     {"saddr_raw", SS_INTEGER, "the reply's source, its bytes read as a native integer", SADDR_RAW,
      false},
@@ -72,9 +72,13 @@ const ss_field SS_FIELDS[] = {
     {0},
 };
 
-const ss_field *ss_field_named(const char *name, GError **error) {
+const ss_field *ss_fields_of(const char *probe_module G_GNUC_UNUSED) {
+    return FIELDS;
+}
+
+const ss_field *ss_field_named(const ss_field *fields, const char *name, GError **error) {
     g_autofree char *spelling = g_strdelimit(g_strdup(name), "-", '_');
-    for (const ss_field *field = SS_FIELDS; field->name; field++) {
+    for (const ss_field *field = fields; field->name; field++) {
         if (g_str_equal(field->name, spelling)) {
             return field;
         }

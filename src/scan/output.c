@@ -73,11 +73,11 @@ static bool choose_fields(ss_output *output, const char *list, GError **error) {
     g_auto(GStrv) names = g_strsplit_set(list, ", ", -1);
     for (char **name = names; *name; name++) {
         if (g_str_equal(*name, "*")) {
-            for (const ss_field *field = SS_FIELDS; !field->late; field++) {
+            for (const ss_field *field = ss_fields_of(NULL); !field->late; field++) {
                 add_field(output, field);
             }
         } else if (**name) {
-            const ss_field *field = ss_field_named(*name, error);
+            const ss_field *field = ss_field_named(ss_fields_of(NULL), *name, error);
             if (!field) {
                 return false;
             }

@@ -69,10 +69,16 @@ static void check_each_method(const char *ports,
                               void (*check)(ss_scan_options, const ss_pairset *)) {
     g_autoptr(ss_space) space = make_space("10.0.0.0/14", ports);
     for (const ss_method *method = SS_METHODS; method->name; method++) {
-        for (uint64_t seed = 0; seed < 2; seed++) {
+        for (uint64_t seed = 0; seed < 3; seed++) {
             g_autoptr(ss_pairset) truth = ss_synthetic_responders(space, seed, 1);
             g_autoptr(ss_geo) geo = ss_synthetic_geo(space, seed, 1);
-            check(trial_options(method->name, space, geo, 0.95, seed), truth);
+            ss_scan_options options = trial_options(method->name, space, geo, 0.95, seed);
+            g_autoptr(ss_pairset) earlier = ss_synthetic_churn(truth, seed);
+            g_autoptr(GPtrArray) history = g_ptr_array_new();
+            g_ptr_array_add(history, earlier);
+            options.plan.history = method->adapts && seed == 1 ? history : NULL;
+            options.plan.pooled = method->adapts && seed == 2;
+            check(options, truth);
         }
     }
 }

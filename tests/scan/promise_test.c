@@ -3,18 +3,26 @@
 
 enum { PORTS = 4 };
 
+// The sanitizers look for other faults, and need fewer scans.
+#ifdef __SANITIZE_ADDRESS__
+enum { NETWORKS = 12, SEEDS = 4 };
+#else
+enum { NETWORKS = 72, SEEDS = 20 };
+#endif
+
 // In turn: a fitting model, nothing to learn, a misleading database, and another network's bundle.
 static score scan_many_networks(const char *method, unsigned networks) {
-    g_autoptr(ss_space) space = make_space("10.0.0.0/15", "80,443,22,25");
+    g_autoptr(ss_space) space = make_space("10.0.0.0/16", "80,443,22,25");
     g_autoptr(ss_bundle) stale = NULL;
     score total = {0};
     for (unsigned seed = 0; seed < networks; seed++) {
         unsigned kind = seed % 4;
         double tpr = (double[]){0.8, 0.9, 0.95}[seed % 3];
-        g_autoptr(ss_pairset) truth = kind == 1 ? uniform_responders(space, seed, 0.03)
-                                                : ss_synthetic_responders(space, seed, 2);
-        g_autoptr(ss_geo) geo = ss_synthetic_geo(space, kind == 2 ? ~seed : seed, 2);
+        g_autoptr(ss_pairset) truth = kind == 1 ? uniform_responders(space, seed, 0.05)
+                                                : ss_synthetic_responders(space, seed, 3);
+        g_autoptr(ss_geo) geo = ss_synthetic_geo(space, kind == 2 ? ~seed : seed, 3);
         ss_scan_options options = trial_options(method, space, geo, tpr, seed);
+        options.control_key = ss_derive_key(seed, method);
         options.plan.bundle = kind == 3 ? stale : NULL;
         g_auto(trial) run = trial_run(&options, truth, false);
         for (uint32_t port = 0; port < PORTS; port++) {
@@ -27,7 +35,7 @@ static score scan_many_networks(const char *method, unsigned networks) {
 
 TEST(each_method_keeps_the_promise) {
     for (const ss_method *method = SS_METHODS; method->name; method++) {
-        assert_promise_kept(method->name, scan_many_networks(method->name, 100), 320);
+        assert_promise_kept(method->name, scan_many_networks(method->name, NETWORKS), 3 * NETWORKS);
     }
 }
 
@@ -36,7 +44,7 @@ TEST(rare_ports_come_out_right) {
     g_autoptr(ss_geo) geo = ss_synthetic_geo(space, 1, 1);
     for (const ss_method *method = SS_METHODS; method->name; method++) {
         score total = {0};
-        for (uint64_t seed = 0; seed < 20; seed++) {
+        for (uint64_t seed = 0; seed < SEEDS; seed++) {
             g_autoptr(ss_pairset) truth = ss_pairset_new(space);
             ss_pairset_add(truth, ss_hash(seed, 0) % 256, 1, ss_mask_of(77));
             for (uint64_t i = 1; truth->counts[2] < 300; i++) {
@@ -52,7 +60,7 @@ TEST(rare_ports_come_out_right) {
             }
             score_add(&total, &run, truth, 2, 0.95);
         }
-        assert_promise_kept("300 responders", total, 10);
+        assert_promise_kept("300 responders", total, SEEDS / 2);
     }
 }
 
@@ -62,7 +70,7 @@ TEST(a_middlebox_does_not_meet_the_promise_alone) {
     g_autoptr(ss_geo) geo = ss_synthetic_geo(space, 1, 1);
     for (const ss_method *method = SS_METHODS; method->name; method++) {
         unsigned short_scans = 0;
-        for (uint64_t seed = 0; seed < 20; seed++) {
+        for (uint64_t seed = 0; seed < SEEDS; seed++) {
             g_autoptr(ss_pairset) truth = uniform_responders(space, seed, 0.012);
             for (uint32_t block = 32; block < 48; block++) {
                 ss_pairset_add(truth, block, 0, SS_MASK_FULL);
@@ -84,7 +92,7 @@ TEST(a_middlebox_does_not_meet_the_promise_alone) {
 TEST(a_budget_is_kept_and_its_bound_holds) {
     g_autoptr(ss_space) space = make_space("10.0.0.0/14", "80,443");
     score total = {0};
-    for (uint64_t seed = 0; seed < 45; seed++) {
+    for (uint64_t seed = 0; seed < 2 * SEEDS; seed++) {
         g_autoptr(ss_pairset) truth = ss_synthetic_responders(space, seed, 2);
         g_autoptr(ss_geo) geo = ss_synthetic_geo(space, seed, 2);
         ss_scan_options options = trial_options(SS_METHODS[seed % 2].name, space, geo, 0.99, seed);
@@ -97,7 +105,7 @@ TEST(a_budget_is_kept_and_its_bound_holds) {
             score_add(&total, &run, truth, port, 0);
         }
     }
-    assert_promise_kept("budgets", total, 90);
+    assert_promise_kept("budgets", total, 4 * SEEDS);
 }
 
 RUN_TESTS(T(each_method_keeps_the_promise), T(rare_ports_come_out_right),

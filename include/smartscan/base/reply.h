@@ -17,6 +17,7 @@ typedef struct {
     uint16_t target_port;
     ss_reply_kind kind;
     bool success;
+    bool remembered; // from an earlier run of this scan, which has reported it
     int64_t time_us; // since the epoch
 
     uint32_t source, destination; // from the reply's own IP header
@@ -31,4 +32,7 @@ typedef struct {
     int64_t timestamp_value, timestamp_echo;
 
     uint8_t icmp_type, icmp_code;
+
+    const uint8_t *data; // the payload; lives only as long as the call that delivers the reply
+    uint16_t data_size;
 } ss_reply;

@@ -37,6 +37,8 @@ struct ss_transport {
     // round that is not wholly sent. Replies still come.
     void (*halt)(ss_transport *transport);
     void (*close)(ss_transport *transport);
+    // Multiplies the rate limit, if there is one. May be NULL.
+    void (*scale_rate)(ss_transport *transport, double factor);
 
     ss_sink sink; // set by the caller before the first `submit`
     ss_traffic traffic;

@@ -15,6 +15,15 @@ typedef struct {
     uint64_t rate;           // packets a second; 0 is unlimited
     uint64_t bandwidth;      // bits a second; when not 0, it sets the rate
     int64_t cooldown_us;
+
+    // ZMap's options of the same names. Texts are as typed, and NULL or 0 is the default.
+    const char *probe_module, *probe_args;
+    const char *source_ports, *source_addresses, *source_mac;
+    const char *validate_source_port;
+    bool ip_layer;
+    unsigned ttl, probes, batch;
+    unsigned send_tries;      // --retries, and one more
+    uint64_t failures_to_end; // --max-sendto-failures, and one more
 } ss_wire_options;
 
 // What the wire settled on.

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { MOST_PICKS = 1 << 20, LEAST_ROUND = 256 };
+enum { MOST_PICKS = 1 << 20, LEAST_ROUND = 256, SLICE_PERIOD = 8 };
 
 static const double PILOT_SHARE = 0.004;
 static const double PILOT_ADDRESSES = 4e6;
@@ -117,7 +117,9 @@ static bool update_scores(adaptive *self, GError **error) {
         board->stale_ports[port] |= changed[self->models->learner_of[port]];
     }
     weigh_scouting(self);
-    slice_table_build(&self->picker.slices, self->known->byte_lift);
+    if (self->rounds % SLICE_PERIOD == 0) {
+        slice_table_build(&self->picker.slices, self->known->byte_lift);
+    }
     scoreboard_renew(board);
     self->scored = true;
     return true;
