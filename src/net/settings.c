@@ -30,3 +30,18 @@ bool ss_wire_settings_parse(const ss_wire_options *options, ss_wire_settings *se
     }
     return true;
 }
+
+const char *const *ss_probe_module_names(void) {
+    static const char *const NAMES[] = {"tcp_synscan", NULL};
+    return NAMES;
+}
+
+bool ss_probe_digest(const ss_wire_options *options, const ss_space *space G_GNUC_UNUSED,
+                     ss_digest *digest, GError **error) {
+    ss_wire_settings settings;
+    if (!ss_wire_settings_parse(options, &settings, error)) {
+        return false;
+    }
+    *digest = ss_digest_of(settings.module->blank, settings.module->size);
+    return true;
+}

@@ -1,6 +1,7 @@
 // The transport that sends real packets.
 #pragma once
 
+#include "smartscan/base/input.h"
 #include "smartscan/base/transport.h"
 
 #include <stdio.h>
@@ -33,6 +34,13 @@ typedef struct {
     char source_mac[18], gateway_mac[18];
     uint16_t source_port_first, source_port_last;
 } ss_wire_facts;
+
+// Ends with NULL. The first is the default.
+const char *const *ss_probe_module_names(void);
+
+// A digest of the probe module and of the bytes that it sends to each port.
+bool ss_probe_digest(const ss_wire_options *options, const ss_space *space, ss_digest *digest,
+                     GError **error);
 
 // The packet rate that the options come to; 0 is unlimited.
 uint64_t ss_wire_rate(const ss_wire_options *options);
