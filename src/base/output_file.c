@@ -69,15 +69,33 @@ ss_output_file *ss_output_file_open(const char *path, const GArray *sources, GPt
     return check_unshared(file, sources, others, error) ? file : NULL;
 }
 
+ss_output_file *ss_output_file_scratch(const char *path, GPtrArray *others, GError **error) {
+    ss_output_file opened = {.name = path ? g_intern_string(path) : "a temporary file",
+                             .stream = path ? fopen(path, "a+e") : tmpfile()};
+    if (!opened.stream) {
+        ss_fail_errno(error, "cannot write %s", opened.name);
+        return NULL;
+    }
+    g_ptr_array_add(others, g_memdup2(&opened, sizeof opened));
+    return others->pdata[others->len - 1];
+}
+
+static bool is_own_regular_file(const ss_output_file *file, struct stat *status) {
+    return file->stream != stdout && fstat(fileno(file->stream), status) == 0 &&
+           S_ISREG(status->st_mode);
+}
+
 bool ss_output_file_start(ss_output_file *file, uint64_t size, GError **error) {
     struct stat status;
     file->started = true;
-    if (file->stream == stdout || fstat(fileno(file->stream), &status) != 0 ||
-        !S_ISREG(status.st_mode)) {
+    if (!is_own_regular_file(file, &status)) {
         return true;
     }
     if ((uint64_t)status.st_size < size) {
-        return ss_fail(error, "%s has lost rows since the scan wrote them; restore it", file->name);
+        return ss_fail(
+            error,
+            "%s has lost rows since the scan wrote them; restore it, or remove the state folder",
+            file->name);
     }
     return (ftruncate(fileno(file->stream), (off_t)size) == 0 &&
             fseeko(file->stream, 0, SEEK_END) == 0) ||
@@ -96,4 +114,18 @@ bool ss_output_file_flush(ss_output_file *file, GError **error) {
     }
     errno = file->failure;
     return !file->failure || ss_fail_errno(error, "cannot write %s", file->name);
+}
+
+bool ss_output_file_sync(ss_output_file *file, uint64_t *size, GError **error) {
+    struct stat status;
+    *size = 0;
+    if (!ss_output_file_flush(file, error)) {
+        return false;
+    }
+    if (!is_own_regular_file(file, &status)) {
+        return true;
+    }
+    *size = (uint64_t)status.st_size;
+    return fdatasync(fileno(file->stream)) == 0 ||
+           ss_fail_errno(error, "cannot write %s", file->name);
 }

@@ -1,5 +1,7 @@
 #include "smartscan/base/ranges.h"
 
+#include "smartscan/base/address.h"
+
 ss_ranges *ss_ranges_new(void) {
     return g_array_new(FALSE, FALSE, sizeof(ss_range));
 }
@@ -11,6 +13,24 @@ void ss_ranges_add(ss_ranges *ranges, ss_range range) {
 ss_range ss_range_of_prefix(uint32_t address, unsigned length) {
     uint32_t host_bits = (uint32_t)(UINT64_C(0xffffffff) >> length);
     return (ss_range){address & ~host_bits, address | host_bits};
+}
+
+bool ss_range_take_prefix(ss_range *range, char *text) {
+    if (range->first > range->last) {
+        return false;
+    }
+    unsigned length = 0;
+    ss_range prefix;
+    while (prefix = ss_range_of_prefix(range->first, length),
+           prefix.first != range->first || prefix.last > range->last) {
+        length++;
+    }
+    char *end = ss_address_format(text, prefix.first);
+    *end++ = '/';
+    *ss_decimal_format(end, length) = '\0';
+    *range =
+        prefix.last == range->last ? (ss_range){1, 0} : (ss_range){prefix.last + 1, range->last};
+    return true;
 }
 
 static int by_first(const void *a, const void *b) {

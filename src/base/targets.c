@@ -131,8 +131,8 @@ static uint64_t narrow(ss_ranges **ranges, ss_ranges *smaller) {
 static bool gather_blocked(const ss_target_options *options, GArray *sources, ss_ranges **blocked,
                            GError **error) {
     gatherer into = {options, sources, .blocks = true, .ranges = *blocked};
-    if (options->stock_blocklist) {
-        if (!gather_file(&into, "blocklist", options->stock_blocklist, error)) {
+    if (options->stock_blocklists) {
+        if (!gather_files(&into, "blocklist", options->stock_blocklists, error)) {
             return false;
         }
         g_autoptr(ss_ranges) reserved = reserved_ranges();
@@ -145,6 +145,10 @@ static bool gather_blocked(const ss_target_options *options, GArray *sources, ss
     }
     ss_ranges_normalize(*blocked);
     return true;
+}
+
+ss_digest ss_ranges_digest(const ss_ranges *ranges) {
+    return ss_digest_of(ranges->data, ranges->len * sizeof(ss_range));
 }
 
 static void combine(ss_targets *targets, ss_ranges *listed) {
@@ -164,6 +168,7 @@ static void combine(ss_targets *targets, ss_ranges *listed) {
     } else if (listed->len && allowed->len) {
         targets->not_allowed = narrow(&targets->ranges, ss_ranges_intersect(listed, allowed));
     }
+    targets->named = ss_ranges_digest(targets->ranges);
     g_autoptr(ss_ranges) reserved = reserved_ranges();
     g_autoptr(ss_ranges) skipped = ss_ranges_subtract(reserved, meant);
     targets->reserved = narrow(&targets->ranges, ss_ranges_subtract(targets->ranges, skipped));

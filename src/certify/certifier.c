@@ -94,6 +94,14 @@ ss_mask ss_certifier_sample(const ss_certifier *certifier, uint32_t block, uint3
     return sample_of(certifier, block, port, group_of(certifier, port)->share);
 }
 
+double ss_certifier_final_share(const ss_certifier *certifier, uint32_t group) {
+    const control_group *sized = &certifier->groups[group];
+    const double *earlier = certifier->options.earlier_shares;
+    return sized->sized ? (sized->certifiable ? sized->wanted_share : 1)
+           : earlier    ? earlier[group]
+                        : 0;
+}
+
 bool ss_certifier_is_sized(const ss_certifier *certifier, uint32_t group) {
     return certifier->groups[group].sized;
 }
@@ -240,6 +248,10 @@ void ss_certifier_size(ss_certifier *certifier, uint32_t group, const ss_forecas
     double pairs = group_pairs(certifier);
     double share = ss_best_share(&checked, pairs, certifier->options.tpr, sizing->share,
                                  fmin(LARGEST_SHARE, sizing->share + spare_pairs / pairs));
+    double earlier = ss_certifier_final_share(certifier, group);
+    if (earlier > 0) {
+        share = earlier < 1 ? earlier : 0;
+    }
     sizing->sized = true;
     sizing->certifiable = share > 0;
     if (share > sizing->share) {

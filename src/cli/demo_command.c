@@ -50,8 +50,8 @@ int demo_command(int argc, char **argv, GError **error) {
     ss_transport *transport = ss_replay_open(responders);
     bool ok = scan && ss_scan_run(scan, transport, &(ss_observer){0}, error);
     if (ok) {
-        print_summary(stdout, space, ss_scan_outcome(scan), &transport->traffic, responders,
-                      ss_scan_found(scan));
+        print_summary(stdout, ss_scan_outcome(scan), space->pair_count,
+                      transport->traffic.port_packets, responders, ss_scan_found(scan));
         puts("\n\"saved\" is the share of probes not sent. \"recall\" is the scan's own estimate, "
              "\"at least\"\n"
              "its 95% bound, and \"true\" the real figure, which only a simulation can know.");

@@ -56,7 +56,7 @@ static void print_share(FILE *out, int width, double share) {
 static void print_row(FILE *out, const char *name, const ss_recall *recall, uint64_t probes,
                       uint64_t pairs, const double *true_recall) {
     fprintf(out, "%6s %12" PRIu64, name, probes);
-    print_share(out, 8, 1 - (double)probes / (double)pairs);
+    print_share(out, 8, pairs ? fmax(0, 1 - (double)probes / (double)pairs) : NAN);
     fprintf(out, " %10" PRIu64, recall->found);
     print_share(out, 8, recall->recall_estimate);
     print_share(out, 9, recall->recall_lower_bound);
@@ -66,28 +66,29 @@ static void print_row(FILE *out, const char *name, const ss_recall *recall, uint
     fputc('\n', out);
 }
 
-void print_summary(FILE *out, const ss_space *space, const ss_outcome *outcome,
-                   const ss_traffic *traffic, const ss_pairset *responders,
-                   const ss_pairset *found) {
+void print_summary(FILE *out, const ss_outcome *outcome, uint64_t pairs, const uint64_t *packets,
+                   const ss_pairset *responders, const ss_pairset *found) {
+    const ss_space *space = found->space;
+    uint64_t all_packets = 0;
     fprintf(out, "%6s %12s %8s %10s %8s %9s%s\n", "port", "probes", "saved", "found", "recall",
             "at least", responders ? "     true" : "");
     unsigned rows = 0;
     for (uint32_t i = 0; i < space->port_count; i++) {
         uint32_t port = outcome->port_order ? outcome->port_order[i] : i;
+        all_packets += packets[port];
         if (space->port_count > TABLE_ROWS && (!outcome->ports[port].found || rows == TABLE_ROWS)) {
             continue;
         }
         g_autofree char *name = g_strdup_printf("%u", space->ports[port]);
         double truth =
             responders ? (double)found->counts[port] / (double)responders->counts[port] : 0;
-        print_row(out, name, &outcome->ports[port], traffic->port_packets[port],
-                  space->address_count, responders ? &truth : NULL);
+        print_row(out, name, &outcome->ports[port], packets[port], pairs / space->port_count,
+                  responders ? &truth : NULL);
         rows++;
     }
     if (space->port_count > 1 || isnan(outcome->ports[0].recall_lower_bound)) {
         double truth = responders ? (double)found->total / (double)responders->total : 0;
-        print_row(out, "all", &outcome->all, traffic->packets, space->pair_count,
-                  responders ? &truth : NULL);
+        print_row(out, "all", &outcome->all, all_packets, pairs, responders ? &truth : NULL);
     }
     if (rows < space->port_count) {
         fprintf(out, "%u more ports are not shown; -m records them all.\n",

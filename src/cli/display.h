@@ -19,7 +19,6 @@ void progress_line_erase(progress_line *line);
 // Such as "45 s", "12 min" or "3.5 days".
 char *format_duration(double seconds);
 
-// `responders`, unless NULL, is the truth, and adds the true recall.
-void print_summary(FILE *out, const ss_space *space, const ss_outcome *outcome,
-                   const ss_traffic *traffic, const ss_pairset *responders,
-                   const ss_pairset *found);
+// `packets` is by port. `responders`, unless NULL, is the truth, and adds the true recall.
+void print_summary(FILE *out, const ss_outcome *outcome, uint64_t pairs, const uint64_t *packets,
+                   const ss_pairset *responders, const ss_pairset *found);

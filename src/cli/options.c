@@ -17,7 +17,7 @@ static int key_of(const cli_syntax *syntax, const cli_option *option) {
     return option->letter ? option->letter : FIRST_LONG_KEY + (int)(option - syntax->options);
 }
 
-static void append(char ***list, const char *text) {
+void cli_list_add(char ***list, const char *text) {
     guint length = *list ? g_strv_length(*list) : 0;
     *list = g_renew(char *, *list, length + 2);
     (*list)[length] = g_strdup(text);
@@ -28,11 +28,15 @@ static bool store(const cli_option *option, void *settings, const char *text, GE
     void *place = (char *)settings + option->offset;
     char *end;
     switch (option->type) {
+    case OPTION_IGNORED:
+        return true;
+    case OPTION_REFUSED:
+        return ss_fail(error, "--%s is not supported; %s", option->name, option->help);
     case OPTION_FLAG:
         *(bool *)place = true;
         return true;
     case OPTION_LIST:
-        append(place, text);
+        cli_list_add(place, text);
         return true;
     case OPTION_COUNT:
         ((cli_count *)place)->given = true;
@@ -55,7 +59,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
     parsing *context = state->input;
     const cli_syntax *syntax = context->syntax;
     if (key == ARGP_KEY_ARG) {
-        append(context->arguments, text);
+        cli_list_add(context->arguments, text);
         return 0;
     }
     if (key == ARGP_KEY_ERROR && !context->error) {
@@ -82,9 +86,10 @@ bool cli_parse(const cli_syntax *syntax, int argc, char **argv, void *settings, 
                GError **error) {
     g_autoptr(GArray) rows = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
     for (const cli_option *option = syntax->options; option->name || option->help; option++) {
-        struct argp_option row = {option->name,     option->name ? key_of(syntax, option) : 0,
-                                  option->argument, option->help ? 0 : OPTION_HIDDEN,
-                                  option->help,     0};
+        struct argp_option row = {
+            option->name,     option->name ? key_of(syntax, option) : 0,
+            option->argument, option->help && option->type != OPTION_REFUSED ? 0 : OPTION_HIDDEN,
+            option->help,     0};
         g_array_append_val(rows, row);
     }
     const struct argp_option common[] = {{"help", 'h', NULL, 0, "Print this help", -1},
@@ -98,6 +103,27 @@ bool cli_parse(const cli_syntax *syntax, int argc, char **argv, void *settings, 
         g_propagate_error(error, context.error);
     }
     return !context.error;
+}
+
+static bool is_set(const cli_option *option, const void *settings) {
+    const void *place = (const char *)settings + option->offset;
+    // A count and a real begin with whether they were given.
+    return option->type == OPTION_TEXT || option->type == OPTION_LIST
+               ? *(void *const *)place != NULL
+               : option->type < OPTION_IGNORED && *(const bool *)place;
+}
+
+bool cli_configure(const cli_syntax *syntax, void *settings, const void *typed, const char *name,
+                   const char *value, GError **error) {
+    for (const cli_option *option = syntax->options; option->name || option->help; option++) {
+        if (g_strcmp0(option->name, name) == 0) {
+            if (!option->argument != !value) {
+                return ss_fail(error, value ? "%s takes no value" : "%s needs a value", name);
+            }
+            return is_set(option, typed) || store(option, settings, value, error);
+        }
+    }
+    return ss_fail(error, "'%s' is not an option; see %s --help", name, syntax->name);
 }
 
 void cli_settings_clear(const cli_syntax *syntax, void *settings) {

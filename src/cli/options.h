@@ -23,6 +23,8 @@ typedef enum {
     OPTION_LIST,    // char **, ending with NULL: one entry for each use
     OPTION_COUNT,   // cli_count
     OPTION_REAL,    // cli_real, not negative
+    OPTION_IGNORED,
+    OPTION_REFUSED, // `help` names the alternative
 } option_type;
 
 typedef struct {
@@ -45,6 +47,14 @@ typedef struct {
 // printed here, and end the program.
 bool cli_parse(const cli_syntax *syntax, int argc, char **argv, void *settings, char ***arguments,
                GError **error);
+
+// Applies one `name value` setting of a configuration file, unless `typed`, the settings as the
+// command line left them, already has it. `value` is NULL where there is none.
+bool cli_configure(const cli_syntax *syntax, void *settings, const void *typed, const char *name,
+                   const char *value, GError **error);
+
+// Appends a copy of `text` to a list that is NULL or ends with NULL.
+void cli_list_add(char ***list, const char *text);
 
 // Frees the lists in `settings`.
 void cli_settings_clear(const cli_syntax *syntax, void *settings);

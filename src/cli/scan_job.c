@@ -1,40 +1,29 @@
 #include "scan_job.h"
 
-#include "commands.h"
 #include "smartscan/base/ports.h"
 #include "smartscan/base/result_file.h"
+#include "smartscan/base/shards.h"
 #include "smartscan/scan/replay.h"
 
-#include <inttypes.h>
+#include <sched.h>
+#include <string.h>
 
 // Learning keeps some bytes for each /24 and port: this is all of IPv4 on 32 ports.
 static const uint64_t MOST_LEARNED_CELLS = UINT64_C(1) << 29;
 
-static void say_left_out(const ss_targets *targets) {
-    const struct {
-        uint64_t count;
-        const char *what;
-    } causes[] = {
-        {targets->whole_internet ? 0 : targets->reserved,
-         "addresses: reserved (a private range is scanned when named on its own)"},
-        {targets->blocked, "addresses: blocked"},
-        {targets->not_allowed, "addresses of the -I list: outside the other targets"},
-        {targets->ipv6_entries, "entries: IPv6"},
-    };
-    for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
-        if (causes[i].count) {
-            cli_say("left out %" PRIu64 " %s", causes[i].count, causes[i].what);
-        }
-    }
+static bool resumes(const scan_job *job) {
+    return job->state && job->state->record;
 }
 
-static bool load_space(scan_job *job, GError **error) {
-    g_autoptr(GArray) ports = ss_ports_parse(job->settings->ports, error);
-    job->targets = ports ? ss_targets_resolve(&job->settings->targets, job->sources, error) : NULL;
-    if (job->targets) {
-        job->space = ss_space_new(job->targets->ranges, (const uint16_t *)ports->data, ports->len);
+static bool pin_to_cores(const char *list, GError **error) {
+    g_autoptr(GArray) cores = ss_ports_parse(list, NULL);
+    cpu_set_t set;
+    CPU_ZERO(&set);
+    for (guint i = 0; cores && i < cores->len; i++) {
+        CPU_SET(g_array_index(cores, uint16_t, i), &set);
     }
-    return job->space;
+    return sched_setaffinity(0, sizeof set, &set) == 0 ||
+           ss_fail(error, "--cores '%s' names no usable processor", list);
 }
 
 static bool choose_method(scan_job *job, GError **error) {
@@ -52,19 +41,36 @@ static bool choose_method(scan_job *job, GError **error) {
         return ss_fail(error, "%s is a bundle for the method %s; drop --method", settings->model,
                        trained);
     }
-    if (!method->adapts && (settings->history || settings->pooled)) {
+    if (!method->adapts && ((settings->history && *settings->history) || settings->pooled)) {
         return ss_fail(error, "--history and --pooled need the method adaptive, not %s", name);
     }
-    if (settings->tpr.value == 1 && !settings->save_model) {
-        return true;
-    }
-    job->options.method = method;
-    if ((uint64_t)job->space->block_count * job->space->port_count > MOST_LEARNED_CELLS) {
-        return ss_fail(error,
-                       "%u /24s on %u ports are too many to learn from at once; split the scan",
-                       job->space->block_count, job->space->port_count);
-    }
+    job->options.method = settings->tpr.value < 1 || settings->save_model ? method : NULL;
     return !settings->save_model || ss_bundle_check_destination(settings->save_model, error);
+}
+
+static bool load_space(scan_job *job, GError **error) {
+    const scan_settings *settings = job->settings;
+    g_autoptr(GArray) ports = ss_ports_parse(settings->ports, error);
+    job->targets = ports ? ss_targets_resolve(&settings->targets, job->sources, error) : NULL;
+    if (!job->targets) {
+        return false;
+    }
+    bool by_address = job->options.method && settings->shards.value > 1;
+    g_autoptr(ss_ranges) ranges =
+        resumes(job) ? state_folder_targets(job->state, error)
+        : by_address ? ss_shard_ranges(job->targets->ranges, (uint32_t)settings->shard.value,
+                                       (uint32_t)settings->shards.value)
+                     : g_array_ref(job->targets->ranges);
+    if (!ranges) {
+        return false;
+    }
+    const ss_space *space = job->space =
+        ss_space_new(ranges, (const uint16_t *)ports->data, ports->len);
+    job->pairs = by_address ? space->pair_count : scan_shard_part(settings, space->pair_count);
+    return !job->options.method ||
+           (uint64_t)space->block_count * space->port_count <= MOST_LEARNED_CELLS ||
+           ss_fail(error, "%u /24s on %u ports are too many to learn from at once; use --shards",
+                   space->block_count, space->port_count);
 }
 
 // A sweep uses no database, but one that is named must still be readable.
@@ -75,15 +81,38 @@ static bool load_geo(scan_job *job, GError **error) {
     return job->geo;
 }
 
+static bool add_results(scan_job *job, ss_pairset *pairs, const char *role, const char *source,
+                        GError **error) {
+    return ss_results_add(pairs, source,
+                          ss_sources_add(job->sources, role, ss_results_path(source)), error);
+}
+
+// PORT=FILE lists that follow each other belong to one scan, until a port comes again.
 static bool load_history(scan_job *job, GError **error) {
-    job->history = g_ptr_array_new_with_free_func((GDestroyNotify)ss_pairset_free);
-    for (char **path = job->settings->history; path && *path; path++) {
-        ss_pairset *earlier = ss_results_load(
-            *path, job->space, ss_sources_add(job->sources, "history", *path), error);
-        if (!earlier) {
+    g_autoptr(GHashTable) ports = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
+    for (char **source = job->settings->history; source && *source; source++) {
+        g_autofree char *port = g_strndup(*source, (size_t)(ss_results_path(*source) - *source));
+        if (!*port || !g_hash_table_size(ports) || g_hash_table_contains(ports, port)) {
+            g_ptr_array_add(job->history, ss_pairset_new(job->space));
+            g_hash_table_remove_all(ports);
+        }
+        if (*port) {
+            g_hash_table_add(ports, g_steal_pointer(&port));
+        }
+        if (!add_results(job, job->history->pdata[job->history->len - 1], "history", *source,
+                         error)) {
             return false;
         }
-        g_ptr_array_add(job->history, earlier);
+    }
+    return true;
+}
+
+static bool load_replay(scan_job *job, GError **error) {
+    job->replayed = ss_pairset_new(job->space);
+    for (char **source = job->settings->replay; source && *source; source++) {
+        if (!add_results(job, job->replayed, "replay", *source, error)) {
+            return false;
+        }
     }
     return true;
 }
@@ -91,18 +120,22 @@ static bool load_history(scan_job *job, GError **error) {
 static bool set_options(scan_job *job, GError **error) {
     const scan_settings *settings = job->settings;
     ss_scan_options *options = &job->options;
-    if (!scan_settings_max_pairs(settings, job->space->pair_count, &options->max_pairs, error)) {
+    uint64_t total_pairs =
+        json_object_get_uint64(json_object_object_get(job->facts, "total_pairs"));
+    uint64_t limit;
+    if (!scan_settings_max_pairs(settings, total_pairs, &limit, error)) {
         return false;
     }
+    options->max_pairs = limit == UINT64_MAX ? 0 : limit;
     options->max_results = settings->max_results.value;
     options->max_runtime_us = (int64_t)(settings->max_runtime.value * G_USEC_PER_SEC);
     options->control_key = ss_control_key(settings->seed.value, job->sources);
-    uint64_t rate = settings->replay || settings->dryrun ? 0 : ss_wire_rate(&settings->wire);
+    options->live = !settings->replay;
+    uint64_t rate = scan_is_live(settings) ? ss_wire_rate(&settings->wire) : 0;
+    rate = rate ? MAX(1, rate / MAX(1, settings->wire.probes)) : 0;
     double timed_pairs = settings->max_runtime.value * (double)rate;
-    uint64_t budget = options->max_pairs;
-    if (timed_pairs >= 1 && timed_pairs < (double)(budget ? budget : job->space->pair_count)) {
-        budget = (uint64_t)timed_pairs;
-    }
+    uint64_t budget =
+        timed_pairs >= 1 && timed_pairs < (double)limit ? (uint64_t)timed_pairs : limit;
     options->plan = (ss_plan_options){
         .space = job->space,
         .geo = job->geo,
@@ -111,25 +144,26 @@ static bool set_options(scan_job *job, GError **error) {
         .pooled = settings->pooled && settings->tpr.value < 1,
         .seed = settings->seed.value,
         .tpr = settings->tpr.value,
-        .budget = budget < job->space->pair_count ? budget : 0,
+        .budget = budget < job->pairs ? budget : 0,
         .rate = rate,
+        .shard = options->method ? 0 : (uint32_t)settings->shard.value,
+        .shard_count = options->method ? 1 : (uint32_t)settings->shards.value,
     };
+
+    options->idle = !job->pairs || !limit;
     return true;
 }
 
 static bool open_transport(scan_job *job, GError **error) {
     const scan_settings *settings = job->settings;
-    if (settings->replay) {
-        job->replayed =
-            ss_results_load(settings->replay, job->space,
-                            ss_sources_add(job->sources, "replay", settings->replay), error);
-        job->transport = job->replayed ? ss_replay_open(job->replayed) : NULL;
+    if (settings->replay || job->options.idle) {
+        job->transport = ss_replay_open(job->replayed);
     } else if (settings->dryrun) {
         bool log_on_stdout = g_strcmp0(settings->probe_log_path, "-") == 0;
         job->transport =
             ss_dryrun_open(&settings->wire, job->space, log_on_stdout ? NULL : stdout, error);
     } else {
-        job->transport = ss_wire_open(&settings->wire, job->space, &job->facts, error);
+        job->transport = ss_wire_open(&settings->wire, job->space, &job->wire, error);
     }
     return job->transport;
 }
@@ -138,42 +172,70 @@ static bool open_file(scan_job *job, const char *path, ss_output_file **file, GE
     return !path || (*file = ss_output_file_open(path, job->sources, job->files, error));
 }
 
-static void say_notes(const scan_job *job) {
-    say_left_out(job->targets);
-    bool has_database = false;
-    for (guint i = 0; i < job->sources->len; i++) {
-        has_database |= g_str_equal(g_array_index(job->sources, ss_source, i).role, "database");
-    }
-    if (job->options.method && !has_database) {
-        cli_say("no location or AS database, so fewer probes are saved; DB-IP Lite is free "
-                "(db-ip.com/db/lite.php): give it with --mmdb");
-    }
-    if (!job->options.method && !job->settings->tpr.given &&
-        (job->settings->method || job->settings->model)) {
-        cli_say("without --tpr every pair is probed, and nothing is predicted");
-    }
-    if (job->replayed && !job->replayed->total) {
-        cli_say("%s lists no open pair among these targets and ports", job->settings->replay);
-    }
+static bool open_files(scan_job *job, GError **error) {
+    const scan_settings *settings = job->settings;
+    return open_file(job, settings->output_path ? settings->output_path : "-", &job->kept[RESULTS],
+                     error) &&
+           open_file(job, settings->probe_log_path, &job->kept[PROBE_LOG], error) &&
+           open_file(job, settings->metadata_path, &job->metadata, error) &&
+           open_file(job, settings->status_path, &job->status, error) &&
+           scan_log_open(&job->log, settings, job->sources, job->files, error);
 }
 
 bool scan_job_prepare(scan_job *job, scan_settings *settings, GError **error) {
     job->settings = settings;
     job->sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
     job->files = ss_output_files_new();
-    bool ready =
-        load_space(job, error) &&
-        (job->output = ss_output_new(&settings->output, job->space, error)) &&
-        choose_method(job, error) && load_geo(job, error) && load_history(job, error) &&
-        set_options(job, error) && (job->scan = ss_scan_new(&job->options, error)) &&
-        open_transport(job, error) &&
-        open_file(job, settings->output_path ? settings->output_path : "-", &job->results, error) &&
-        open_file(job, settings->metadata_path, &job->metadata, error) &&
-        open_file(job, settings->probe_log_path, &job->probe_log, error);
-    if (ready && !settings->quiet) {
-        say_notes(job);
+    job->history = g_ptr_array_new_with_free_func((GDestroyNotify)ss_pairset_free);
+    return (!settings->cores || pin_to_cores(settings->cores, error)) &&
+           (!settings->state || (job->state = state_folder_open(settings, error))) &&
+           choose_method(job, error) && load_space(job, error) && load_replay(job, error) &&
+           scan_job_identify(job, error) &&
+           (job->output = ss_output_new(&settings->output, job->space, error)) &&
+           load_geo(job, error) && load_history(job, error) && set_options(job, error) &&
+           (!resumes(job) || scan_job_restore(job, error)) &&
+           (job->scan = ss_scan_new(&job->options, error)) && open_transport(job, error) &&
+           open_files(job, error);
+}
+
+static bool start_state(scan_job *job, GError **error) {
+    if (!resumes(job) &&
+        (!state_folder_begin(job->state, job->settings, job->sources, job->space->ranges,
+                             job->identity, job->facts, error) ||
+         !scan_job_restore(job, error))) {
+        return false;
     }
-    return ready;
+    g_autoptr(ss_ranges) newly_blocked =
+        ss_ranges_subtract(job->space->ranges, job->targets->ranges);
+    uint64_t rate = job->options.plan.rate;
+    job->transport = ss_journal_transport(job->journal, job->transport, newly_blocked,
+                                          rate ? rate / 2 : 1 << 19);
+    return true;
+}
+
+bool scan_job_start(scan_job *job, GError **error) {
+    if (job->state && !start_state(job, error)) {
+        return false;
+    }
+    g_autofree char *held = job->state ? state_folder_file(job->state, "held-rows") : NULL;
+    if (ss_output_holds_rows(job->output) &&
+        !(job->kept[HELD_ROWS] = ss_output_file_scratch(held, job->files, error))) {
+        return false;
+    }
+    for (guint i = 0; i < job->files->len; i++) {
+        uint64_t size = 0;
+        for (int kept = 0; kept < KEPT_FILES; kept++) {
+            size = job->files->pdata[i] == job->kept[kept] ? job->kept_sizes[kept] : size;
+        }
+        if (!ss_output_file_start(job->files->pdata[i], size, error)) {
+            return false;
+        }
+    }
+    ss_output_start(job->output, job->kept[RESULTS], job->kept[HELD_ROWS]);
+    if (!job->journal || !ss_journal_last_note(job->journal)) {
+        ss_output_write_header(job->output);
+    }
+    return true;
 }
 
 void scan_job_clear(scan_job *job) {
@@ -181,6 +243,7 @@ void scan_job_clear(scan_job *job) {
         job->transport->close(job->transport);
     }
     g_clear_pointer(&job->scan, ss_scan_free);
+    g_clear_pointer(&job->journal, ss_journal_free);
     g_clear_pointer(&job->output, ss_output_free);
     g_clear_pointer(&job->replayed, ss_pairset_free);
     g_clear_pointer(&job->history, g_ptr_array_unref);
@@ -190,4 +253,9 @@ void scan_job_clear(scan_job *job) {
     g_clear_pointer(&job->targets, ss_targets_free);
     g_clear_pointer(&job->files, g_ptr_array_unref);
     g_clear_pointer(&job->sources, g_array_unref);
+    g_clear_pointer(&job->state, state_folder_free);
+    json_object_put(job->identity);
+    json_object_put(job->facts);
+    g_free(job->earlier_shares);
+    g_free(job->earlier_packets);
 }

@@ -4,7 +4,7 @@
 
 #include <math.h>
 
-enum { METADATA_VERSION = 1 };
+enum { METADATA_VERSION = 1, MOST_LISTED_RANGES = 50000 };
 
 static const char *const ENDINGS[] = {
     [SS_END_DONE] = "done",
@@ -28,6 +28,19 @@ static void put_texts(json_object *record, const char *key, char **texts) {
     }
 }
 
+// A longer list is left out: `inputs` identifies its file.
+static void put_networks(json_object *record, const char *key, const ss_ranges *ranges) {
+    json_object *array = ranges->len <= MOST_LISTED_RANGES
+                             ? ss_json_put(record, key, json_object_new_array())
+                             : NULL;
+    for (guint i = 0; array && i < ranges->len; i++) {
+        ss_range range = ss_ranges_at(ranges, i);
+        for (char text[SS_PREFIX_TEXT]; ss_range_take_prefix(&range, text);) {
+            json_object_array_add(array, json_object_new_string(text));
+        }
+    }
+}
+
 static void put_estimate(json_object *record, const char *key, double value) {
     ss_json_put(record, key, isnan(value) ? NULL : ss_json_number(value));
 }
@@ -48,20 +61,20 @@ static json_object *describe_recall(const ss_recall *recall, uint64_t probes) {
 
 static void put_ports(json_object *record, const scan_job *job, const ss_outcome *outcome) {
     const ss_space *space = job->space;
-    const ss_traffic *traffic = &job->transport->traffic;
     json_object *ports = ss_json_put(record, "ports", json_object_new_object());
     json_object *named = ss_json_put(record, "target_ports", json_object_new_array());
     json_object *order = ss_json_put(record, "port_order", json_object_new_array());
     for (uint32_t i = 0; i < space->port_count; i++) {
         g_autofree char *key = g_strdup_printf("%u", space->ports[i]);
-        ss_json_put(ports, key, describe_recall(&outcome->ports[i], traffic->port_packets[i]));
+        ss_json_put(ports, key, describe_recall(&outcome->ports[i], scan_job_packets(job, i)));
         json_object_array_add(named, json_object_new_int(space->ports[i]));
         json_object_array_add(
             order,
             json_object_new_int(space->ports[outcome->port_order ? outcome->port_order[i] : i]));
     }
     if (job->options.plan.pooled) {
-        ss_json_put(record, "pooled", describe_recall(&outcome->all, traffic->packets));
+        ss_json_put(record, "pooled",
+                    describe_recall(&outcome->all, scan_job_packets(job, SS_NONE)));
     }
 }
 
@@ -81,12 +94,12 @@ static void put_zmap_counts(json_object *record, const scan_job *job, const ss_o
     const scan_settings *settings = job->settings;
     const ss_traffic *traffic = &job->transport->traffic;
     const ss_tally *tally = &outcome->tally;
-    uint64_t scanned = MIN(tally->pairs_sent, traffic->packets);
+    uint64_t scanned = MIN(tally->pairs_sent, scan_job_packets(job, SS_NONE));
     const struct {
         const char *key;
         uint64_t value;
     } counts[] = {
-        {"packets_sent", traffic->packets},
+        {"packets_sent", scan_job_packets(job, SS_NONE)},
         {"targets_scanned", scanned},
         {"success_total", tally->successes},
         {"success_unique", tally->unique_successes},
@@ -109,8 +122,17 @@ static void put_zmap_counts(json_object *record, const scan_job *job, const ss_o
         {"max_results", job->options.max_results},
         {"rate", ss_wire_rate(&settings->wire)},
         {"bandwidth", settings->wire.bandwidth},
-        {"source_port_first", job->facts.source_port_first},
-        {"source_port_last", job->facts.source_port_last},
+        {"source_port_first", job->wire.source_port_first},
+        {"source_port_last", job->wire.source_port_last},
+        {"shard_num", settings->shard.value},
+        {"total_shards", settings->shards.value},
+        {"probe_ttl", settings->ttl.given ? settings->ttl.value : 64},
+        {"packet_streams", MAX(1, settings->wire.probes)},
+        {"senders", 1},
+        {"default_mode",
+         !settings->output.format && !settings->output.fields && !settings->output.filter},
+        {"syslog", job->log.to_syslog},
+        {"log_level", settings->verbosity.given ? settings->verbosity.value : 3},
         {"dryrun", settings->dryrun},
         {"quiet", settings->quiet},
     };
@@ -119,6 +141,9 @@ static void put_zmap_counts(json_object *record, const scan_job *job, const ss_o
     }
     ss_json_put_number(record, "hitrate",
                        100.0 * (double)tally->unique_successes / (double)MAX(1, scanned));
+    ss_json_put(record, "max_sendto_failures",
+                json_object_new_int64((int64_t)settings->wire.failures_to_end - 1));
+    ss_json_put_number(record, "min_hitrate", settings->min_hit_rate.value);
     ss_json_put_number(record, "max_runtime", settings->max_runtime.value);
     ss_json_put_number(record, "cooldown_secs",
                        (double)settings->wire.cooldown_us / G_USEC_PER_SEC);
@@ -137,20 +162,41 @@ static void put_zmap_texts(json_object *record, const scan_job *job, const ss_ou
     ss_json_put_text(record, "blocklist_filename",
                      targets->blocklists ? targets->blocklists[0] : NULL);
     ss_json_put_text(record, "list_of_ips_filename", targets->address_list);
-    ss_json_put_text(record, "probe_module", "tcp_synscan");
+    ss_json_put_text(record, "probe_module",
+                     settings->wire.probe_module ? settings->wire.probe_module : "tcp_synscan");
     ss_json_put_text(record, "output_module",
                      settings->output.format ? settings->output.format : "csv");
-    ss_json_put_text(record, "output_filename", settings->output_path);
+    const char *output = settings->output_path;
+    g_autofree char *absolute =
+        output && !g_str_equal(output, "-") ? g_canonicalize_filename(output, NULL) : NULL;
+    const char *const texts[][2] = {
+        {"output_filename", absolute},
+        {"output_filter", settings->output.filter},
+        {"output_args", settings->output_args},
+        {"probe_args", settings->wire.probe_args},
+        {"deduplication_method", settings->output.keep_repeats ? "none" : "full"},
+        {"log_file", settings->log_file},
+        {"log_directory", settings->log_folder},
+        {"notes", settings->notes},
+    };
+    for (size_t i = 0; i < G_N_ELEMENTS(texts); i++) {
+        ss_json_put_text(record, texts[i][0], texts[i][1]);
+    }
+    if (settings->user_metadata) {
+        ss_json_put(record, "user-metadata", json_tokener_parse(settings->user_metadata));
+    }
+    put_networks(record, "allowlisted_networks", job->targets->allowlisted);
+    put_networks(record, "blocklisted_networks", job->targets->blocklisted);
     ss_json_put_text(record, "local_hostname", g_get_host_name());
     if (!job->transport->instant) {
         char address[SS_ADDRESS_TEXT];
-        ss_address_format(address, job->facts.source_address);
+        ss_address_format(address, job->wire.source_address);
         put_texts(record, "source_ips", (char *[]){address, NULL});
-        ss_address_format(address, job->facts.gateway_address);
+        ss_address_format(address, job->wire.gateway_address);
         ss_json_put_text(record, "gateway_ip", address);
-        ss_json_put_text(record, "iface", job->facts.interface);
-        ss_json_put_text(record, "source_mac", job->facts.source_mac);
-        ss_json_put_text(record, "gateway_mac", job->facts.gateway_mac);
+        ss_json_put_text(record, "iface", job->wire.interface);
+        ss_json_put_text(record, "source_mac", job->wire.source_mac);
+        ss_json_put_text(record, "gateway_mac", job->wire.gateway_mac);
     }
 }
 
@@ -167,10 +213,13 @@ json_object *scan_metadata(const scan_job *job, char **command_line) {
     ss_json_put(record, "complete", json_object_new_boolean(outcome->ending < SS_END_SIGNAL));
     ss_json_put_text(record, "ended_by", ENDINGS[outcome->ending]);
     ss_json_put_text(record, "link", job->transport->link);
-    ss_json_put_count(record, "pairs", job->space->pair_count);
-    ss_json_put_count(record, "probes", traffic->packets);
+    ss_json_put_count(record, "pairs", job->pairs);
+    ss_json_put_count(record, "probes", scan_job_packets(job, SS_NONE));
     ss_json_put_number(record, "planning_secs", (double)outcome->planning_us / G_USEC_PER_SEC);
     ss_json_put_number(record, "sender_idle_secs", (double)traffic->starved_us / G_USEC_PER_SEC);
+    for (const char *const *key = (const char *[]){"scan_id", "total_pairs", NULL}; *key; key++) {
+        ss_json_put(record, *key, json_object_get(json_object_object_get(job->facts, *key)));
+    }
     put_ports(record, job, outcome);
     put_sources(record, job->sources);
     put_zmap_counts(record, job, outcome);

@@ -1,84 +1,13 @@
 #include "scan_settings.h"
 
+#include "smartscan/base/json.h"
+
 #include <math.h>
 #include <sodium.h>
 #include <string.h>
 
 enum { DEFAULT_RATE = 10000, DEFAULT_COOLDOWN_S = 8 };
 static const double LONGEST_SECONDS = 1e9;
-
-#define AT(member) offsetof(scan_settings, member)
-
-static const cli_option OPTIONS[] = {
-    {.help = "The common case:"},
-    {"target-ports", 'p', OPTION_TEXT, AT(ports), "PORTS", "Ports, as in 80,443,8000-8100"},
-    {"tpr", 0, OPTION_REAL, AT(tpr), "T",
-     "Find at least this share of each port's responders, and skip the rest (default: probe "
-     "everything)"},
-    {"output-file", 'o', OPTION_TEXT, AT(output_path), "FILE", "Write results here, not to stdout"},
-    {"rate", 'r', OPTION_COUNT, AT(rate), "N", "Packets a second (10000; 0 is unlimited)"},
-
-    {.help = "Targets:"},
-    {"allowlist-file", 'w', OPTION_LIST, AT(targets.allowlists), "FILE",
-     "Scan these prefixes, addresses and ranges"},
-    {"blocklist-file", 'b', OPTION_LIST, AT(targets.blocklists), "FILE",
-     "Never probe these; repeatable"},
-    {"list-of-ips-file", 'I', OPTION_TEXT, AT(targets.address_list), "FILE",
-     "Scan only these addresses"},
-    {"seed", 'e', OPTION_COUNT, AT(seed), "N", "Key of the random order (default: random)"},
-    {"yes", 0, OPTION_FLAG, AT(consent), NULL,
-     "With no target, consent to scanning the public Internet"},
-
-    {.help = "Prediction:"},
-    {"method", 0, OPTION_TEXT, AT(method), "NAME", "adaptive (default), sequential or parallel"},
-    {"history", 0, OPTION_LIST, AT(history), "FILE",
-     "Earlier results for these targets; repeatable, oldest first"},
-    {"pooled", 0, OPTION_FLAG, AT(pooled), NULL,
-     "Promise --tpr over all ports together, not on each"},
-    {"mmdb", 0, OPTION_LIST, AT(databases), "FILE",
-     "Location or AS database; repeatable (default: those in the GeoIP folders)"},
-    {"model", 0, OPTION_TEXT, AT(model), "DIR", "Start from this trained bundle"},
-    {"save-model", 0, OPTION_TEXT, AT(save_model), "DIR", "Keep what this scan learns"},
-
-    {.help = "Sending:"},
-    {"bandwidth", 'B', OPTION_TEXT, AT(bandwidth), "BITS",
-     "Bits a second, with K, M or G, instead of -r"},
-    {"cooldown-time", 'c', OPTION_REAL, AT(cooldown), "SECONDS", "How long replies may take (8)"},
-    {"max-targets", 'n', OPTION_TEXT, AT(max_targets), "N", "Probe at most N pairs, or N% of them"},
-    {"max-results", 'N', OPTION_COUNT, AT(max_results), "N", "Stop after N rows"},
-    {"max-runtime", 't', OPTION_REAL, AT(max_runtime), "SECONDS", "Stop sending after this long"},
-    {"interface", 'i', OPTION_TEXT, AT(wire.interface), "NAME",
-     "Send here (default: the targets' route)"},
-    {"gateway-mac", 'G', OPTION_TEXT, AT(wire.gateway_mac), "MAC",
-     "The gateway's hardware address"},
-    {"link", 0, OPTION_TEXT, AT(wire.link), "NAME", "sendmmsg or xdp (default: by the rate)"},
-    {"replay", 0, OPTION_TEXT, AT(replay), "FILE", "Send nothing; take answers from a result file"},
-    {"dryrun", 'd', OPTION_FLAG, AT(dryrun), NULL, "Send nothing; print each packet"},
-
-    {.help = "Output:"},
-    {"output-module", 'O', OPTION_TEXT, AT(output.format), "FORMAT", "csv (default) or json"},
-    {"output-fields", 'f', OPTION_TEXT, AT(output.fields), "FIELDS",
-     "Fields, split by commas (saddr, and sport with several ports)"},
-    {"no-header-row", 0, OPTION_FLAG, AT(output.no_header), NULL, "No csv header after -O or -f"},
-    {"list-output-fields", 0, OPTION_FLAG, AT(list_fields), NULL, "Print the fields"},
-    {"metadata-file", 'm', OPTION_TEXT, AT(metadata_path), "FILE",
-     "Write the scan's record as JSON"},
-    {"probe-log", 0, OPTION_TEXT, AT(probe_log_path), "FILE",
-     "Write address,port for every packet sent"},
-    {"quiet", 'q', OPTION_FLAG, AT(quiet), NULL, "Print only errors on stderr"},
-    {0},
-};
-
-static const cli_syntax SYNTAX = {
-    "smartscan",
-    "-p PORTS [TARGET...]\ndemo",
-    "Finds the hosts that answer on some ports, and learns where not to look.\n\n"
-    "  smartscan -p 22,80 192.168.0.0/24            probe every pair\n"
-    "  smartscan -p 80,443 --tpr 0.99 -w nets.txt   find 99% with fewer probes\n"
-    "  smartscan demo                               try it on a synthetic network"
-    "\vScan only networks that you may scan.",
-    OPTIONS,
-};
 
 // As in ZMap, one letter is read, so "10Mbps" is 10M.
 static bool parse_bandwidth(const char *text, uint64_t *bits, GError **error) {
@@ -94,6 +23,13 @@ static bool parse_bandwidth(const char *text, uint64_t *bits, GError **error) {
            ss_fail(error, "-B takes a whole number and K, M or G, as in 1500K, not '%s'", text);
 }
 
+static bool take_count(cli_count count, const char *name, unsigned least, unsigned most,
+                       unsigned *value, GError **error) {
+    *value = count.given ? (unsigned)count.value : 0;
+    return !count.given || (count.value >= least && count.value <= most) ||
+           ss_fail(error, "%s takes a number from %u to %u", name, least, most);
+}
+
 static bool complete_wire(scan_settings *settings, GError **error) {
     if (settings->bandwidth && settings->rate.value) {
         return ss_fail(error, "-r and -B both set the rate; give one");
@@ -107,19 +43,78 @@ static bool complete_wire(scan_settings *settings, GError **error) {
     wire->cooldown_us =
         (int64_t)(G_USEC_PER_SEC *
                   (settings->cooldown.given ? settings->cooldown.value : DEFAULT_COOLDOWN_S));
-    return !settings->bandwidth || parse_bandwidth(settings->bandwidth, &wire->bandwidth, error);
+    gint64 failures = -1;
+    if (settings->max_failures &&
+        !g_ascii_string_to_signed(settings->max_failures, 10, -1, INT32_MAX, &failures, NULL)) {
+        return ss_fail(error, "--max-sendto-failures takes a whole number, or -1 for never");
+    }
+    wire->failures_to_end = (uint64_t)(failures + 1);
+    bool ok =
+        take_count(settings->ttl, "--probe-ttl", 1, UINT8_MAX, &wire->ttl, error) &&
+        take_count(settings->probes, "-P", 1, UINT16_MAX, &wire->probes, error) &&
+        take_count(settings->batch, "--batch", 1, UINT16_MAX, &wire->batch, error) &&
+        take_count(settings->retries, "--retries", 0, UINT16_MAX, &wire->send_tries, error) &&
+        (!settings->bandwidth || parse_bandwidth(settings->bandwidth, &wire->bandwidth, error));
+    wire->send_tries += settings->retries.given;
+    return ok;
+}
+
+static bool check_ports(scan_settings *settings, GError **error) {
+    const char *module = settings->wire.probe_module;
+    if (module && g_str_has_prefix(module, "icmp")) {
+        if (settings->ports) {
+            return ss_fail(error, "-M %s has no ports; drop -p", module);
+        }
+        settings->ports = "0";
+    }
+    return settings->ports ||
+           ss_fail(error, "no port is named; give -p PORTS, or see smartscan --help");
+}
+
+static bool check_shards(scan_settings *settings, GError **error) {
+    if (settings->shard.given != settings->shards.given ||
+        (settings->shards.value > 1 && !settings->seed.given)) {
+        return ss_fail(error, "--shards, --shard and --seed go together, so that the shards fit");
+    }
+    unsigned checked;
+    settings->shards.value += !settings->shards.given;
+    return take_count(settings->shards, "--shards", 1, UINT16_MAX, &checked, error) &&
+           take_count(settings->shard, "--shard", 0, (unsigned)settings->shards.value - 1, &checked,
+                      error);
+}
+
+static bool complete_output(scan_settings *settings, GError **error) {
+    settings->output.probe_module = settings->wire.probe_module;
+    settings->output.keep_repeats = g_strcmp0(settings->dedup, "none") == 0;
+    if (settings->dedup &&
+        !g_strv_contains((const char *[]){"default", "none", "full", "window", NULL},
+                         settings->dedup)) {
+        return ss_fail(error, "--dedup-method takes default, none, full or window");
+    }
+    if (settings->log_file && settings->log_folder) {
+        return ss_fail(error, "-l and -L both name the log; give one");
+    }
+    if (settings->user_metadata) {
+        g_autoptr(json_object) parsed =
+            ss_json_parse(settings->user_metadata, strlen(settings->user_metadata) + 1, error);
+        if (!parsed) {
+            g_prefix_error(error, "--user-metadata is ");
+            return false;
+        }
+    }
+    unsigned checked;
+    return take_count(settings->verbosity, "-v", 0, 5, &checked, error);
 }
 
 bool scan_settings_parse(scan_settings *settings, int argc, char **argv, GError **error) {
-    if (!cli_parse(&SYNTAX, argc, argv, settings, &settings->targets.arguments, error)) {
+    if (!cli_parse(&SCAN_SYNTAX, argc, argv, settings, &settings->targets.arguments, error) ||
+        !scan_settings_configure(settings, error)) {
         return false;
     }
-    if (!settings->ports && !settings->list_fields) {
-        return ss_fail(error, "no port is named; give -p PORTS, or see smartscan --help");
+    if (settings->list_fields || settings->list_probes || settings->list_formats) {
+        return true;
     }
-    if (!settings->tpr.given) {
-        settings->tpr.value = 1;
-    }
+    settings->tpr.value += !settings->tpr.given;
     if (settings->tpr.value <= 0 || settings->tpr.value > 1) {
         return ss_fail(error, "--tpr is a share above 0 and at most 1, such as 0.99");
     }
@@ -131,12 +126,14 @@ bool scan_settings_parse(scan_settings *settings, int argc, char **argv, GError 
         randombytes_buf(&settings->seed.value, sizeof settings->seed.value);
         settings->seed.value >>= 11;
     }
-    return complete_wire(settings, error);
+    return check_ports(settings, error) && check_shards(settings, error) &&
+           complete_wire(settings, error) && complete_output(settings, error);
 }
 
 void scan_settings_clear(scan_settings *settings) {
-    cli_settings_clear(&SYNTAX, settings);
+    cli_settings_clear(&SCAN_SYNTAX, settings);
     g_strfreev(settings->targets.arguments);
+    g_strfreev(settings->targets.stock_blocklists);
 }
 
 bool scan_settings_max_pairs(const scan_settings *settings, uint64_t pairs, uint64_t *limit,
@@ -148,7 +145,8 @@ bool scan_settings_max_pairs(const scan_settings *settings, uint64_t pairs, uint
         return ss_fail(error, "-n takes a number or a percentage, such as 1e6 or 5%%, not '%s'",
                        text);
     }
-    double wanted = *end ? value * (double)pairs / 100 : value;
-    *limit = value > 0 ? (uint64_t)fmax(1, fmin(wanted, 0x1p62)) : 0;
+    uint64_t all_shards =
+        (uint64_t)fmax(1, fmin(*end ? value * (double)pairs / 100 : value, 0x1p62));
+    *limit = value > 0 ? scan_shard_part(settings, all_shards) : UINT64_MAX;
     return true;
 }

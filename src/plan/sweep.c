@@ -54,9 +54,11 @@ ss_planner *ss_sweep_new(const ss_plan_options *options) {
         .space = options->space,
         .order =
             ss_permutation_make(options->space->pair_count, ss_derive_key(options->seed, "sweep")),
-        .position = options->shard,
+        .position = options->shard + options->swept * MAX(1, options->shard_count),
         .stride = MAX(1, options->shard_count),
-        .round_pairs = ROUND_PAIRS,
+        // A round is what a resumed scan may repeat, and what a check must queue behind.
+        .round_pairs =
+            options->rate ? (unsigned)CLAMP(options->rate / 2, 1, ROUND_PAIRS) : ROUND_PAIRS,
     };
     return &self->planner;
 }

@@ -1,16 +1,25 @@
 #include "courier.h"
 
+#include "smartscan/scan/replay.h"
+
+#include <math.h>
+
 enum {
     POLL_MS = 100,
     QUEUED_ROUNDS = 3,
     RESENDS = 8,
     LISTEN_AFTER_SIGNAL_US = 500000,
+    CHECK_INTERVAL_US = 2000000,
+    // Overdue replies that start a check: during a scan, and at the end of a sweep.
+    DOUBT = 20,
+    FINAL_DOUBT = 8,
 };
 
 typedef struct {
     ss_round *round;
     errand *errand;
     unsigned resends;
+    uint64_t pairs_before; // sent ahead of it
     bool sent;
 } flight;
 
@@ -26,19 +35,25 @@ static void take_reply(void *context, const ss_reply *reply) {
     ss_mask known = ss_pairset_get(self->found, block, port);
     ss_row row = {*reply, .repeat = ss_mask_has(&known, bit), .cooldown = self->cooling_down};
 
-    ss_tally *tally = &self->outcome->tally;
     bool is_new = reply->success && !row.repeat;
-    tally->failures += !reply->success;
-    tally->successes += reply->success;
-    tally->unique_successes += is_new;
-    tally->cooldown_successes += reply->success && row.cooldown;
-    tally->cooldown_unique_successes += is_new && row.cooldown;
     if (is_new) {
         ss_pairset_add(self->found, block, port, ss_mask_of(bit));
         if (self->certifier) {
             ss_certifier_note_found(self->certifier, block, port, bit);
         }
     }
+    bool answers_check = reply->success && !self->transport->instant &&
+                         watchdog_note_success(&self->dog, &(ss_pick){block, port, ss_mask_of(bit)},
+                                               row.repeat, self->transport->traffic.packets);
+    if (reply->remembered || answers_check) {
+        return;
+    }
+    ss_tally *tally = &self->outcome->tally;
+    tally->failures += !reply->success;
+    tally->successes += reply->success;
+    tally->unique_successes += is_new;
+    tally->cooldown_successes += reply->success && row.cooldown;
+    tally->cooldown_unique_successes += is_new && row.cooldown;
     if (self->observer->row && self->observer->row(self->observer->context, &row) &&
         ++tally->rows == self->options->max_results) {
         self->outcome->ending = SS_END_MAX_RESULTS;
@@ -54,9 +69,23 @@ void courier_start(courier *self) {
     self->transport->sink = (ss_sink){take_reply, self->observer->sent ? take_sent : NULL, self};
     self->progress.traffic = &self->transport->traffic;
     self->progress.tally = &self->outcome->tally;
+    self->outcome->tally = self->options->earlier_tally;
+    self->outcome->tally.pairs_sent = self->options->plan.swept;
     self->outcome->started_us = g_get_real_time();
     int64_t runtime = self->options->max_runtime_us;
     self->deadline_us = runtime ? g_get_monotonic_time() + runtime : INT64_MAX;
+}
+
+void courier_remember(courier *self) {
+    const ss_pairset *earlier = self->options->earlier_responders;
+    for (uint32_t port = 0; earlier && port < earlier->space->port_count; port++) {
+        for (uint32_t block = 0; earlier->counts[port] && block < earlier->space->block_count;
+             block++) {
+            ss_replay_pick(earlier,
+                           &(ss_pick){block, port, ss_pairset_rest(self->found, block, port)}, true,
+                           &self->transport->sink);
+        }
+    }
 }
 
 static void free_flight(void *entry) {
@@ -69,16 +98,16 @@ void courier_clear(courier *self) {
     g_clear_error(&self->error);
 }
 
-static void launch(courier *self, ss_round *round, errand *task, unsigned resends) {
+static void launch(courier *self, flight details) {
+    ss_round *round = details.round;
+    errand *task = details.errand;
     if (!round->pair_count) {
         ss_round_free(round);
         return;
     }
     round->order_key =
         ss_hash(ss_derive_key(self->options->plan.seed, "order"), self->rounds_sent++);
-    flight *entry = g_new(flight, 1);
-    *entry = (flight){round, task, .resends = resends};
-    g_queue_push_tail(&self->flights, entry);
+    g_queue_push_tail(&self->flights, g_memdup2(&details, sizeof details));
     if (task) {
         task->unsent++;
         task->unanswered++;
@@ -89,13 +118,15 @@ static void launch(courier *self, ss_round *round, errand *task, unsigned resend
 }
 
 void courier_send(courier *self, ss_round *round, errand *task) {
+    uint64_t before = self->outcome->tally.pairs_sent;
     self->outcome->tally.pairs_sent += round->pair_count;
-    launch(self, round, task, 0);
+    launch(self, (flight){round, task, .pairs_before = before});
 }
 
 uint64_t courier_spare_pairs(const courier *self) {
-    uint64_t limit = self->options->max_pairs;
-    return limit ? limit - MIN(limit, self->outcome->tally.pairs_sent) : UINT64_MAX;
+    uint64_t limit = self->options->idle ? 0 : self->options->max_pairs;
+    return limit || self->options->idle ? limit - MIN(limit, self->outcome->tally.pairs_sent)
+                                        : UINT64_MAX;
 }
 
 void courier_halt(courier *self, ss_ending ending, GError *error) {
@@ -128,7 +159,8 @@ static void resend_silent(courier *self, const flight *lossy) {
             again, pick->block, pick->port,
             ss_mask_minus(pick->mask, ss_pairset_get(self->found, pick->block, pick->port)));
     }
-    launch(self, again, lossy->errand, lossy->resends + 1);
+    launch(self,
+           (flight){again, lossy->errand, lossy->resends + 1, .pairs_before = lossy->pairs_before});
 }
 
 static void retire_flights(courier *self) {
@@ -143,7 +175,7 @@ static void retire_flights(courier *self) {
             }
         }
         if (state == SS_ROUND_SETTLED) {
-            if (entry->round->lossy) {
+            if (entry->round->lossy && !entry->round->is_check) {
                 resend_silent(self, entry);
             }
             if (entry->errand) {
@@ -155,19 +187,53 @@ static void retire_flights(courier *self) {
     }
 }
 
+// A check goes on, try after try, until any responder answers.
+static void watch_path(courier *self, double doubt) {
+    if (self->halted || self->check.unanswered ||
+        !(self->dog.tries ||
+          watchdog_is_uneasy(&self->dog, self->transport->traffic.packets, doubt))) {
+        return;
+    }
+    self->next_check_us = g_get_monotonic_time() + CHECK_INTERVAL_US;
+    ss_round *round = watchdog_next_try(&self->dog);
+    if (round) {
+        launch(self, (flight){round, &self->check, .pairs_before = UINT64_MAX});
+        return;
+    }
+    GError *error = NULL;
+    ss_fail(&error, "replies have stopped, even from hosts that answered earlier in this scan; no "
+                    "recall is claimed; check the link and any firewall on the path");
+    self->outcome->went_silent = true;
+    courier_halt(self, SS_END_ERROR, error);
+}
+
+static void note_swept(courier *self) {
+    self->progress.swept = self->outcome->tally.pairs_sent;
+    for (const GList *link = self->flights.head; link; link = link->next) {
+        self->progress.swept =
+            MIN(self->progress.swept, ((const flight *)link->data)->pairs_before);
+    }
+}
+
 bool courier_poll(courier *self, int timeout_ms) {
     const ss_observer *observer = self->observer;
     int64_t time_left_ms = (self->deadline_us - g_get_monotonic_time()) / 1000 + 1;
     GError *error = NULL;
-    if (!self->transport->poll(self->transport, (int)CLAMP(time_left_ms, 0, timeout_ms), &error) ||
-        (observer->tick && !observer->tick(observer->context, &self->progress, &error))) {
-        courier_halt(self, SS_END_ERROR, error);
+    if (!self->transport->poll(self->transport, (int)CLAMP(time_left_ms, 0, timeout_ms), &error)) {
+        courier_halt(self, SS_END_ERROR, g_steal_pointer(&error));
     }
     if (self->outcome->ending == SS_END_MAX_RESULTS) {
         // Replies are no longer taken, so no round counts as answered from here on.
         courier_halt(self, SS_END_MAX_RESULTS, NULL);
     } else {
         retire_flights(self);
+    }
+    note_swept(self);
+    if (observer->tick && !observer->tick(observer->context, &self->progress, &error)) {
+        courier_halt(self, SS_END_ERROR, error);
+    }
+    if (self->dog.tries || g_get_monotonic_time() >= self->next_check_us) {
+        watch_path(self, DOUBT);
     }
     if (observer->signal && atomic_load(observer->signal)) {
         courier_halt(self, SS_END_SIGNAL, NULL);
@@ -209,6 +275,8 @@ void courier_finish(courier *self) {
     while (count_queued(self) && !self->halted) {
         courier_poll(self, POLL_MS);
     }
+    // Late in a scan that skips, replies are too rare for a silence to stand out.
+    watch_path(self, self->certifier ? -1 : INFINITY);
     self->deadline_us = INT64_MAX;
     self->cooling_down = true;
     self->progress.phase = "cooling down";
@@ -220,6 +288,9 @@ void courier_finish(courier *self) {
         int64_t wait_us = ending == SS_END_SIGNAL
                               ? MIN(transport->cooldown_us, LISTEN_AFTER_SIGNAL_US)
                               : transport->cooldown_us;
+        if (!self->flights.length) {
+            watch_path(self, FINAL_DOUBT);
+        }
         int64_t left_us = transport->traffic.last_send_us + wait_us - g_get_monotonic_time();
         bool unanswered = self->flights.length && !self->halted;
         if (ending == SS_END_MAX_RESULTS || ending == SS_END_ERROR ||

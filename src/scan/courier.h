@@ -3,6 +3,7 @@
 #pragma once
 
 #include "smartscan/scan/scan.h"
+#include "watchdog.h"
 
 // Counts the rounds of one purpose that are not yet answered. It must outlive them.
 typedef struct {
@@ -18,6 +19,9 @@ typedef struct {
     ss_outcome *outcome;
     ss_progress progress;
     GQueue flights;
+    watchdog dog;
+    errand check;
+    int64_t next_check_us;
     uint64_t rounds_sent;
     int64_t deadline_us;
     bool halted, cooling_down;
@@ -27,6 +31,9 @@ typedef struct {
 // The caller fills in the fields up to `outcome` first.
 void courier_start(courier *self);
 void courier_clear(courier *self);
+
+// Adds the responders of earlier runs to `found`.
+void courier_remember(courier *self);
 
 // Takes the round. `errand` may be NULL.
 void courier_send(courier *self, ss_round *round, errand *errand);

@@ -17,7 +17,11 @@ static ss_recall recall_of(const ss_scan *scan, uint32_t port) {
             ? ss_certifier_recall(scan->certifier, port)
             : exhaustive_recall(port == SS_NONE ? scan->found->total : scan->found->counts[port],
                                 ending == SS_END_DONE);
-    if (ending == SS_END_ERROR && !isnan(recall.recall_lower_bound)) {
+    const ss_traffic *traffic = &scan->courier.transport->traffic;
+    bool unheard =
+        scan->options.live && traffic->packets && !traffic->valid_replies && !scan->found->total;
+    recall.exhaustive &= ending != SS_END_ERROR && !unheard;
+    if ((ending == SS_END_ERROR || unheard) && !isnan(recall.recall_lower_bound)) {
         recall.recall_lower_bound = 0;
         recall.recall_estimate = recall.responders_estimate = NAN;
     }
@@ -41,16 +45,20 @@ const ss_pairset *ss_scan_found(const ss_scan *scan) {
     return scan->found;
 }
 
-void ss_scan_mark(ss_scan *scan, ss_row *row) {
+bool ss_scan_mark(ss_scan *scan, ss_row *row) {
     if (!scan->middleboxes) {
         scan->middleboxes =
             ss_middleboxes_find(scan->found, scan->certifier ? scan->reached : NULL);
     }
     uint32_t block = ss_space_block(scan->space, row->reply.target);
     uint32_t port = scan->space->port_indexes[row->reply.target_port];
+    if (block == SS_NONE || port == SS_NONE) {
+        return false;
+    }
     ss_mask sample =
         scan->certifier ? ss_certifier_sample(scan->certifier, block, port) : SS_MASK_EMPTY;
     ss_mask middleboxes = ss_middleboxes_in(scan->middleboxes, block, port);
     row->control = ss_mask_has(&sample, row->reply.target & 255);
     row->answers_all = ss_mask_has(&middleboxes, row->reply.target & 255);
+    return true;
 }

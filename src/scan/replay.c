@@ -16,6 +16,22 @@ ss_reply ss_reply_on_record(uint32_t address, uint16_t port) {
                       .source_port = port};
 }
 
+unsigned ss_replay_pick(const ss_pairset *responders, const ss_pick *pick, bool remembered,
+                        const ss_sink *sink) {
+    if (!ss_pairset_any(responders, pick->block, pick->port)) {
+        return 0;
+    }
+    const ss_space *space = responders->space;
+    ss_mask hits = ss_mask_and(pick->mask, ss_pairset_get(responders, pick->block, pick->port));
+    SS_MASK_FOR_EACH(bit, hits) {
+        ss_reply reply =
+            ss_reply_on_record(space->prefixes[pick->block] << 8 | bit, space->ports[pick->port]);
+        reply.remembered = remembered;
+        sink->reply(sink->context, &reply);
+    }
+    return ss_mask_count(hits);
+}
+
 static void submit(ss_transport *transport, ss_round *round) {
     g_queue_push_tail(&((replay *)transport)->rounds, round);
 }
@@ -30,7 +46,6 @@ static void report_sent(const replay *self, const ss_round *round) {
 }
 
 static void answer(replay *self, const ss_round *round) {
-    const ss_space *space = self->responders->space;
     const ss_sink *sink = &self->transport.sink;
     ss_traffic *traffic = &self->transport.traffic;
     if (sink->sent) {
@@ -40,17 +55,7 @@ static void answer(replay *self, const ss_round *round) {
     for (guint i = 0; i < round->picks->len; i++) {
         const ss_pick *pick = ss_round_pick(round, i);
         traffic->port_packets[pick->port] += ss_mask_count(pick->mask);
-        if (!ss_pairset_any(self->responders, pick->block, pick->port)) {
-            continue;
-        }
-        ss_mask hits =
-            ss_mask_and(pick->mask, ss_pairset_get(self->responders, pick->block, pick->port));
-        SS_MASK_FOR_EACH(bit, hits) {
-            ss_reply reply = ss_reply_on_record(space->prefixes[pick->block] << 8 | bit,
-                                                space->ports[pick->port]);
-            traffic->valid_replies++;
-            sink->reply(sink->context, &reply);
-        }
+        traffic->valid_replies += ss_replay_pick(self->responders, pick, false, sink);
     }
 }
 

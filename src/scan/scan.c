@@ -4,7 +4,7 @@
 
 // How much of what is left of a budget the control sample may take.
 static const double CONTROL_PART_OF_BUDGET = 0.3;
-enum { PLANNING_POLL_MS = 50 };
+enum { PLANNING_POLL_MS = 50, FEWEST_TO_JUDGE_BY = 4 };
 
 uint64_t ss_control_key(uint64_t seed, const GArray *sources) {
     uint64_t key = ss_derive_key(seed, "control");
@@ -23,15 +23,16 @@ ss_scan *ss_scan_new(const ss_scan_options *options, GError **error) {
     scan->options = *options;
     scan->options.plan.reached = scan->reached = ss_pairset_new(space);
     scan->found = ss_pairset_new(space);
-    scan->planner = options->method ? options->method->create(&scan->options.plan, error)
-                                    : ss_sweep_new(&scan->options.plan);
+    bool learns = options->method && !options->idle;
+    scan->planner = learns ? options->method->create(&scan->options.plan, error)
+                           : ss_sweep_new(&scan->options.plan);
     if (!scan->planner) {
         return NULL;
     }
     scan->running_groups = 1;
-    if (options->method && options->plan.tpr < 1) {
+    if (learns && options->plan.tpr < 1) {
         ss_certify_options promise = {options->plan.tpr, options->plan.pooled, options->control_key,
-                                      options->plan.budget};
+                                      options->plan.budget, options->earlier_shares};
         scan->certifier = ss_certifier_new(&promise, scan->reached, scan->found);
         scan->running_groups = ss_certifier_groups(scan->certifier);
     }
@@ -298,6 +299,44 @@ static void forget_unanswered(ss_scan *scan) {
     }
 }
 
+static void check_history(ss_scan *scan) {
+    const GPtrArray *history = scan->options.plan.history;
+    if (!scan->options.live || scan->courier.transport->instant ||
+        scan->outcome.ending != SS_END_DONE || !history || !history->len ||
+        scan->options.plan.shard_count > 1) {
+        return;
+    }
+    const ss_pairset *newest = history->pdata[history->len - 1];
+    uint64_t answered = 0;
+    for (uint32_t port = 0; port < scan->space->port_count; port++) {
+        for (uint32_t block = 0; newest->counts[port] && block < scan->space->block_count;
+             block++) {
+            answered += ss_mask_count(ss_mask_and(ss_pairset_get(newest, block, port),
+                                                  ss_pairset_get(scan->found, block, port)));
+        }
+    }
+    if (newest->total >= FEWEST_TO_JUDGE_BY && 2 * answered < newest->total) {
+        GError *error = NULL;
+        ss_fail(&error,
+                "only %" G_GUINT64_FORMAT " of the newest history's %" G_GUINT64_FORMAT
+                " responders answered, so no recall is claimed; check the path or, if the network "
+                "has changed that much, scan once without --history",
+                answered, newest->total);
+        scan->outcome.unsound = true;
+        courier_halt(&scan->courier, SS_END_ERROR, error);
+    }
+}
+
+GArray *ss_scan_shares(const ss_scan *scan) {
+    GArray *shares = g_array_new(FALSE, FALSE, sizeof(double));
+    for (uint32_t group = 0; scan->certifier && group < ss_certifier_groups(scan->certifier);
+         group++) {
+        double share = ss_certifier_final_share(scan->certifier, group);
+        g_array_append_val(shares, share);
+    }
+    return shares;
+}
+
 bool ss_scan_run(ss_scan *scan, ss_transport *transport, const ss_observer *observer,
                  GError **error) {
     courier *post = &scan->courier;
@@ -309,12 +348,17 @@ bool ss_scan_run(ss_scan *scan, ss_transport *transport, const ss_observer *obse
                       &scan->outcome,
                       .progress.phase = scan->planner->phase};
     courier_start(post);
+    if (!scan->certifier) {
+        courier_remember(post);
+    }
     while (scan->planner->observe ? learn_one_round(scan) : sweep_one_round(scan)) {
     }
     post->progress.pairs_left = 0;
     courier_finish(post);
     while (scan->lessons.length && teach(scan)) {
     }
+    courier_remember(post);
+    check_history(scan);
     forget_unanswered(scan);
     if (scan->certifier) {
         note_answered_draws(scan);
@@ -323,6 +367,7 @@ bool ss_scan_run(ss_scan *scan, ss_transport *transport, const ss_observer *obse
             GError *loss = NULL;
             ss_fail(&loss, "sampled pairs answered more often than the rest, so probes were being "
                            "lost; no recall is claimed; scan again with a lower -r");
+            scan->outcome.unsound = true;
             courier_halt(post, SS_END_ERROR, loss);
         }
     }

@@ -18,6 +18,9 @@ typedef struct {
 ss_output_file *ss_output_file_open(const char *path, const GArray *sources, GPtrArray *others,
                                     GError **error);
 
+// A file for reading back too: at `path` or, when that is NULL, a temporary one.
+ss_output_file *ss_output_file_scratch(const char *path, GPtrArray *others, GError **error);
+
 // An empty list for `others`. Freeing it closes the files, and removes any that were created and
 // never started.
 GPtrArray *ss_output_files_new(void);
@@ -29,3 +32,6 @@ void ss_output_file_write(ss_output_file *file, const char *bytes, size_t size);
 
 // Fails if any write so far has.
 bool ss_output_file_flush(ss_output_file *file, GError **error);
+
+// Flushes a regular file to the disk and gives its size; for any other file, flushes and gives 0.
+bool ss_output_file_sync(ss_output_file *file, uint64_t *size, GError **error);

@@ -22,6 +22,11 @@ void ss_ranges_add(ss_ranges *ranges, ss_range range);
 // The prefix of `length` bits that holds `address`.
 ss_range ss_range_of_prefix(uint32_t address, unsigned length);
 
+// Writes the largest prefix at the start of the range as A/N, and removes it. False once the
+// range is used up.
+enum { SS_PREFIX_TEXT = 20 };
+bool ss_range_take_prefix(ss_range *range, char *text);
+
 // Sorts and merges. The functions below need sets in this form, and return new ones in it.
 void ss_ranges_normalize(ss_ranges *ranges);
 

@@ -27,6 +27,7 @@ typedef struct {
     uint64_t pair_count;
     uint64_t order_key;
     bool shuffled; // the picks are single pairs, drawn evenly from the space and in sending order
+    bool is_check; // asks known responders again, to see that the path still works
     bool patient;  // settles only after a full cooldown
 
     // Written by the transport, inside its calls.

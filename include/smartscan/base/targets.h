@@ -9,8 +9,8 @@ typedef struct {
     char **arguments;
     char **allowlists;
     char **blocklists;
-    const char *address_list;    // intersected with the arguments and allowlists
-    const char *stock_blocklist; // blocks, except that reserved ranges follow our own rule
+    const char *address_list; // intersected with the arguments and allowlists
+    char **stock_blocklists;  // block, except that reserved ranges follow our own rule
     bool skip_errors;
 } ss_target_options;
 
@@ -21,7 +21,10 @@ typedef struct {
     uint64_t reserved, blocked, not_allowed, ipv6_entries;
     ss_ranges *allowlisted, *blocklisted; // as the lists have them
     uint64_t address_list_count;
+    ss_digest named; // of what was named, before any blocklist
 } ss_targets;
+
+ss_digest ss_ranges_digest(const ss_ranges *ranges);
 
 // Appends the files read to `sources`. Fails when no address is left.
 ss_targets *ss_targets_resolve(const ss_target_options *options, GArray *sources, GError **error);

@@ -12,8 +12,9 @@
 typedef struct {
     double tpr;
     bool pooled;
-    uint64_t key;    // used for nothing else
-    uint64_t budget; // pairs; 0 is none
+    uint64_t key;                 // used for nothing else
+    uint64_t budget;              // pairs; 0 is none
+    const double *earlier_shares; // by group, from ss_certifier_final_share; may be NULL
 } ss_certify_options;
 
 typedef struct ss_certifier ss_certifier;
@@ -31,6 +32,9 @@ uint32_t ss_certifier_group_of(const ss_certifier *certifier, uint32_t port);
 void ss_certifier_size(ss_certifier *certifier, uint32_t group, const ss_forecast *forecast,
                        double spare_pairs);
 bool ss_certifier_is_sized(const ss_certifier *certifier, uint32_t group);
+
+// 0 until the group is sized, and 1 when it is to be probed in full. A resumed scan keeps it.
+double ss_certifier_final_share(const ss_certifier *certifier, uint32_t group);
 
 // The next part of the sample that is still to be probed, or NULL.
 ss_round *ss_certifier_draw(ss_certifier *certifier);

@@ -22,6 +22,7 @@ typedef struct {
     uint64_t budget; // pairs; 0 is none
     uint64_t rate;   // pairs a second, so that a round lasts long enough; 0 where time is no object
     uint32_t shard, shard_count; // for a sweep, which takes every shard_count-th pair
+    uint64_t swept;              // pairs that an earlier run of a sweep has settled
 } ss_plan_options;
 
 typedef struct ss_planner ss_planner;

@@ -9,3 +9,7 @@ ss_transport *ss_replay_open(const ss_pairset *responders);
 
 // The success that a pair is known to give, with no packet behind it.
 ss_reply ss_reply_on_record(uint32_t address, uint16_t port);
+
+// Gives the sink such a success for each responder in the pick, and returns how many.
+unsigned ss_replay_pick(const ss_pairset *responders, const ss_pick *pick, bool remembered,
+                        const ss_sink *sink);

@@ -8,12 +8,26 @@
 #include <stdatomic.h>
 
 typedef struct {
+    uint64_t pairs_sent;
+    uint64_t successes, unique_successes, failures;
+    uint64_t cooldown_successes, cooldown_unique_successes;
+    uint64_t rows; // taken by the observer
+} ss_tally;
+
+typedef struct {
     ss_plan_options plan;    // `reached` is filled in by the scan; a `tpr` of 1 skips nothing
     const ss_method *method; // NULL: a sweep
     uint64_t control_key;
     uint64_t max_pairs;     // 0 is no limit, here and below
     uint64_t max_results;   // of rows that the observer takes
     int64_t max_runtime_us; // of sending
+    bool idle;              // a shard with no pairs, or with no part of a limit
+    bool live;              // silence may be a fault, and not the network's answer
+
+    // From earlier runs of the same scan; see also `plan.swept`.
+    ss_tally earlier_tally;
+    const double *earlier_shares;
+    const ss_pairset *earlier_responders;
 } ss_scan_options;
 
 // A reply, and what the scan knows about it.
@@ -24,18 +38,12 @@ typedef struct {
 } ss_row;
 
 typedef struct {
-    uint64_t pairs_sent;
-    uint64_t successes, unique_successes, failures;
-    uint64_t cooldown_successes, cooldown_unique_successes;
-    uint64_t rows; // taken by the observer
-} ss_tally;
-
-typedef struct {
     const char *phase;
     const ss_traffic *traffic;
     const ss_tally *tally;
     double pairs_left; // a forecast when pairs may be skipped
     int64_t cooldown_left_us;
+    uint64_t swept; // the leading pairs of a sweep that are settled
 } ss_progress;
 
 // Any function may be NULL.
@@ -59,6 +67,8 @@ typedef enum {
 
 typedef struct {
     ss_ending ending;
+    bool unsound;     // it ran to its end, but its answers show that probes were lost
+    bool went_silent; // it ended because known responders stopped answering
     ss_tally tally;
     int64_t started_us, sending_ended_us, ended_us; // since the epoch
     int64_t planning_us;
@@ -76,6 +86,9 @@ ss_scan *ss_scan_new(const ss_scan_options *options, GError **error);
 void ss_scan_free(ss_scan *scan);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_scan, ss_scan_free)
 
+// For a checkpoint: the final share of each group's control sample, as a GArray of double.
+GArray *ss_scan_shares(const ss_scan *scan);
+
 // Runs once. The functions below are for afterwards, even when this fails. Close the transport
 // before freeing the scan.
 bool ss_scan_run(ss_scan *scan, ss_transport *transport, const ss_observer *observer,
@@ -84,7 +97,7 @@ bool ss_scan_run(ss_scan *scan, ss_transport *transport, const ss_observer *obse
 const ss_outcome *ss_scan_outcome(const ss_scan *scan);
 const ss_pairset *ss_scan_found(const ss_scan *scan);
 
-// Fills in `control` and `answers_all`.
-void ss_scan_mark(ss_scan *scan, ss_row *row);
+// Fills in `control` and `answers_all`. False when the row is not of this scan.
+bool ss_scan_mark(ss_scan *scan, ss_row *row);
 
 ss_bundle *ss_scan_model(const ss_scan *scan, GError **error);
