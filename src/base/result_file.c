@@ -1,104 +1,56 @@
 #include "smartscan/base/result_file.h"
 
-#include "smartscan/base/address.h"
-#include "smartscan/base/ports.h"
+#include "results/format.h"
 
-#include <csv.h>
 #include <string.h>
 
-enum { ADDRESS, PORT, SUCCESS, COLUMN_KINDS, CELL_LIMIT = 64, TITLE_LIMIT = 20 };
+#define EXPECTED "expected address,port, a header with saddr, or masscan, nmap or Censys output"
 
-static const char *const COLUMN_NAMES[COLUMN_KINDS] = {"saddr", "sport", "success"};
+enum { TITLE_LIMIT = 20 };
+
+static const result_format *const FORMATS[] = {&JSON_RESULTS, &XML_RESULTS, &LIST_RESULTS,
+                                               &GREPABLE_RESULTS, &CSV_RESULTS};
 
 typedef struct {
-    ss_pairset *pairs;
-    struct csv_parser parser;
-    bool in_rows;
-    int columns[COLUMN_KINDS];
-    int column;
-    char cells[COLUMN_KINDS][CELL_LIMIT];
+    row_sink sink;
+    const result_format *format;
+    void *reader;
     unsigned title_lines;
-} csv_reader;
+} result_file;
 
-static void take_cell(void *text, size_t size G_GNUC_UNUSED, void *context) {
-    csv_reader *reader = context;
-    for (int kind = 0; kind < COLUMN_KINDS; kind++) {
-        if (!reader->in_rows && g_ascii_strcasecmp(text, COLUMN_NAMES[kind]) == 0) {
-            reader->columns[kind] = reader->column;
-        }
-        if (reader->columns[kind] == reader->column) {
-            g_strlcpy(reader->cells[kind], text, CELL_LIMIT);
+static bool choose_format(result_file *file, const char *line) {
+    for (size_t i = 0; !file->format && i < G_N_ELEMENTS(FORMATS); i++) {
+        if (FORMATS[i]->begins(line)) {
+            file->format = FORMATS[i];
+            file->reader = FORMATS[i]->open ? FORMATS[i]->open(&file->sink) : &file->sink;
         }
     }
-    reader->column++;
-}
-
-static void split_cells(csv_reader *reader, const char *line) {
-    reader->column = 0;
-    for (int kind = 0; kind < COLUMN_KINDS; kind++) {
-        reader->cells[kind][0] = '\0';
-    }
-    csv_parse(&reader->parser, line, strlen(line), take_cell, NULL, reader);
-    csv_fini(&reader->parser, take_cell, NULL, reader);
-}
-
-static bool add_row(csv_reader *reader, GError **error) {
-    const ss_space *space = reader->pairs->space;
-    const char *success = reader->cells[SUCCESS];
-    if (g_str_equal(success, "0") || g_ascii_strcasecmp(success, "false") == 0) {
-        return true;
-    }
-    uint32_t address;
-    uint16_t port = space->ports[0];
-    if (!ss_address_parse(reader->cells[ADDRESS], &address)) {
-        return ss_fail(error, "'%s' is not an IPv4 address", reader->cells[ADDRESS]);
-    }
-    if (reader->columns[PORT] < 0 && space->port_count > 1) {
-        return ss_fail(error, "the file has no port column, and several ports are scanned");
-    }
-    if (reader->columns[PORT] >= 0 && !ss_port_parse(reader->cells[PORT], &port)) {
-        return ss_fail(error, "'%s' is not a port", reader->cells[PORT]);
-    }
-    uint32_t block = ss_space_block(space, address);
-    if (block != SS_NONE && space->port_indexes[port] != SS_NONE) {
-        ss_pairset_add(reader->pairs, block, space->port_indexes[port], ss_mask_of(address & 255));
-    }
-    return true;
-}
-
-// The first line with a `saddr` cell is the header; one that starts with an address is a row.
-static bool find_layout(csv_reader *reader, const char *line, GError **error) {
-    const char *separator = strpbrk(line, ",;\t|");
-    csv_set_delim(&reader->parser, separator ? (unsigned char)*separator : ',');
-    memset(reader->columns, -1, sizeof reader->columns);
-    split_cells(reader, line);
-    reader->in_rows = reader->columns[ADDRESS] >= 0;
-    if (reader->in_rows) {
-        return true;
-    }
-    reader->columns[ADDRESS] = 0;
-    reader->columns[PORT] = separator ? 1 : -1;
-    split_cells(reader, line);
-    uint32_t address;
-    reader->in_rows = ss_address_parse(reader->cells[ADDRESS], &address);
-    if (reader->in_rows) {
-        return add_row(reader, error);
-    }
-    return ++reader->title_lines <= TITLE_LIMIT ||
-           ss_fail(error, "expected rows of address,port or a header with saddr and sport");
+    return file->format;
 }
 
 static bool read_line(void *context, char *line, uint64_t number G_GNUC_UNUSED, GError **error) {
-    csv_reader *reader = context;
-    char first = line[strspn(line, " \t,;|\"")];
-    if (!first || first == '#') {
-        return true;
+    result_file *file = context;
+    if (!file->format) {
+        if (strchr("#", line[strspn(line, " \t,;|\"")])) {
+            return true;
+        }
+        if (!choose_format(file, line)) {
+            return ++file->title_lines <= TITLE_LIMIT || ss_fail(error, EXPECTED);
+        }
     }
-    if (!reader->in_rows) {
-        return find_layout(reader, line, error);
+    return file->format->read_line(file->reader, line, error);
+}
+
+static bool finish(const result_file *file, GError **error) {
+    if (!file->format) {
+        return !file->title_lines || ss_fail(error, "no rows; " EXPECTED);
     }
-    split_cells(reader, line);
-    return add_row(reader, error);
+    if (file->format->finish && !file->format->finish(file->reader, error)) {
+        return false;
+    }
+    return file->sink.has_rows || !*file->sink.other_protocol ||
+           ss_fail(error, "its open rows are for %s, and none is for %s", file->sink.other_protocol,
+                   file->sink.protocol);
 }
 
 const char *ss_results_path(const char *source) {
@@ -106,18 +58,56 @@ const char *ss_results_path(const char *source) {
     return digits && source[digits] == '=' ? source + digits + 1 : source;
 }
 
-bool ss_results_add(ss_pairset *pairs, const char *source, ss_digest *digest, GError **error) {
-    const char *path = ss_results_path(source);
-    csv_reader reader = {.pairs = pairs};
-    csv_init(&reader.parser, CSV_APPEND_NULL);
-    bool ok = ss_read_lines(path, read_line, &reader, digest, error);
-    csv_free(&reader.parser);
-    return ok && (!reader.title_lines || reader.in_rows ||
-                  ss_fail(error, "%s has no rows of address,port and no header with saddr", path));
+const char *ss_results_protocol(const char *probe_module) {
+    return g_strcmp0(probe_module, "udp") == 0             ? "udp"
+           : g_strcmp0(probe_module, "icmp_echoscan") == 0 ? "icmp"
+                                                           : "tcp";
 }
 
-ss_pairset *ss_results_load(const char *path, const ss_space *space, ss_digest *digest,
+bool ss_results_visit(const char *source, const char *protocol, ss_result_visitor *visit,
+                      void *context, ss_digest *digest, GError **error) {
+    const char *path = ss_results_path(source);
+    uint64_t port = path == source ? SS_BARE_ADDRESS : g_ascii_strtoull(source, NULL, 10);
+    if (path != source && port >= SS_PORT_LIMIT) {
+        return ss_fail(error, "%s does not begin with a port from 0 to 65535", source);
+    }
+    result_file file = {.sink = {protocol, (uint32_t)port, visit, .context = context}};
+    bool ok = ss_read_lines(path, read_line, &file, digest, error);
+    if (ok && !(ok = finish(&file, error))) {
+        g_prefix_error(error, "%s: ", path);
+    }
+    if (file.format && file.format->close) {
+        file.format->close(file.reader);
+    }
+    return ok;
+}
+
+static bool add_pair(void *context, uint32_t address, uint32_t port, GError **error) {
+    ss_pairset *pairs = context;
+    const ss_space *space = pairs->space;
+    if (port == SS_BARE_ADDRESS && space->port_count > 1) {
+        return ss_fail(error, "the file has no port column, and several ports are scanned; "
+                              "name its port as PORT=FILE");
+    }
+    uint32_t index = port == SS_BARE_ADDRESS ? 0 : space->port_indexes[port];
+    uint32_t block = index == SS_NONE ? SS_NONE : ss_space_block(space, address);
+    if (block != SS_NONE) {
+        ss_pairset_add(pairs, block, index, ss_mask_of(address & 255));
+    }
+    return true;
+}
+
+bool ss_results_add_for(ss_pairset *pairs, const char *protocol, const char *source,
+                        ss_digest *digest, GError **error) {
+    return ss_results_visit(source, protocol, add_pair, pairs, digest, error);
+}
+
+bool ss_results_add(ss_pairset *pairs, const char *source, ss_digest *digest, GError **error) {
+    return ss_results_add_for(pairs, "tcp", source, digest, error);
+}
+
+ss_pairset *ss_results_load(const char *source, const ss_space *space, ss_digest *digest,
                             GError **error) {
     g_autoptr(ss_pairset) pairs = ss_pairset_new(space);
-    return ss_results_add(pairs, path, digest, error) ? g_steal_pointer(&pairs) : NULL;
+    return ss_results_add(pairs, source, digest, error) ? g_steal_pointer(&pairs) : NULL;
 }

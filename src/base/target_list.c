@@ -1,8 +1,8 @@
 #include "smartscan/base/target_list.h"
 
 #include "smartscan/base/address.h"
+#include "smartscan/base/address_text.h"
 
-#include <arpa/inet.h>
 #include <string.h>
 
 #define SEPARATORS " \t,;|\"'"
@@ -60,13 +60,6 @@ static void join_ranges(char *line) {
     *out = '\0';
 }
 
-static bool is_ipv6(const char *word) {
-    char head[WORD_LIMIT];
-    struct in6_addr address;
-    g_strlcpy(head, word, MIN(sizeof head, strcspn(word, "/-") + 1));
-    return inet_pton(AF_INET6, head, &address) == 1;
-}
-
 static bool is_host_name(const char *word) {
     const char *dot = strrchr(word, '.');
     for (const char *at = word; *at; at++) {
@@ -75,13 +68,6 @@ static bool is_host_name(const char *word) {
         }
     }
     return g_ascii_isalpha(dot && dot[1] ? dot[1] : word[0]);
-}
-
-// Digits and at least two dots before anything else: meant as an address, right or wrong.
-static bool resembles_address(const char *word) {
-    size_t length = strspn(word, "0123456789.");
-    const char *dot = memchr(word, '.', length);
-    return g_ascii_isdigit(*word) && dot && memchr(dot + 1, '.', length - (size_t)(dot + 1 - word));
 }
 
 static bool fail_entry(const char *word, GError **error) {
@@ -132,7 +118,7 @@ static bool add_later_word(ss_target_list *list, const char *word, bool *in_text
         return ss_fail(error, "'%.60s' stands apart from its address; write the prefix as A/N",
                        word);
     }
-    if (!resembles_address(word)) {
+    if (!ss_resembles_address(word)) {
         *in_text = true;
         return true;
     }
@@ -151,7 +137,7 @@ bool ss_target_list_add_line(void *context, char *line, uint64_t number, GError 
     // masscan's comment marks. Before an address they may as well be a bullet or an empty cell.
     if (*line && strchr(";/-", *line)) {
         const char *rest = line + strspn(line, ";/-" SEPARATORS);
-        return !resembles_address(rest) ||
+        return !ss_resembles_address(rest) ||
                ss_fail(error, "is '%.60s' meant or commented out? Remove the '%c', or use #", rest,
                        *line);
     }
@@ -160,7 +146,7 @@ bool ss_target_list_add_line(void *context, char *line, uint64_t number, GError 
     char *rest;
     char *first = strtok_r(line, SEPARATORS, &rest);
     for (char *word = first; word; word = strtok_r(NULL, SEPARATORS, &rest)) {
-        if (strchr(word, ':') && is_ipv6(word)) {
+        if (strchr(word, ':') && ss_is_ipv6(word)) {
             list->ipv6_entries++;
         } else if (!(word == first ? add_first_word(list, word, number, error)
                                    : add_later_word(list, word, &in_text, error))) {
