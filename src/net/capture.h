@@ -5,10 +5,27 @@
 
 typedef struct ss_capture ss_capture;
 
-typedef void (*ss_frame_handler)(void *context, const uint8_t *bytes, size_t size, int64_t time_us);
+// What follows a frame's link header.
+typedef struct {
+    uint16_t type; // as in Ethernet; 0 when the frame is too short to have one
+    const uint8_t *bytes;
+    size_t size;
+    int64_t time_us;
+} ss_captured;
 
-// The kernel's buffer is sized for about `backlog` frames, within fixed bounds.
-ss_capture *ss_capture_open(const ss_interface *interface, const char *filter, uint64_t backlog,
+typedef void (*ss_frame_handler)(void *context, const ss_captured *packet);
+
+typedef struct {
+    const char *filter;
+    int snap_length;
+    uint64_t backlog; // the kernel's buffer is sized for about so many frames, within fixed bounds
+    bool promiscuous;
+} ss_capture_options;
+
+// `link_type` is a DLT_ value that ss_capture_open accepts.
+ss_captured ss_capture_unwrap(int link_type, const uint8_t *bytes, size_t size);
+
+ss_capture *ss_capture_open(const ss_interface *interface, const ss_capture_options *options,
                             GError **error);
 void ss_capture_close(ss_capture *capture);
 

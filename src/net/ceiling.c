@@ -38,6 +38,12 @@ ss_ceiling *ss_ceiling_new(const ss_space *space, uint64_t rate) {
     ceiling->next_turns = g_new0(int64_t, space->block_count);
     ceiling->backlogs = g_hash_table_new(NULL, NULL);
     ceiling->by_due = g_sequence_new(free_backlog);
+    ss_ceiling_set_rate(ceiling, rate);
+    return ceiling;
+}
+
+void ss_ceiling_set_rate(ss_ceiling *ceiling, uint64_t rate) {
+    const ss_space *space = ceiling->space;
     for (unsigned targets = 1; targets <= SS_BLOCK_SIZE; targets++) {
         double shares = EVEN_SHARES * (double)rate * targets / (double)space->address_count;
         int64_t limit = (int64_t)CLAMP(shares, LEAST_LIMIT, (double)SS_SECOND);
@@ -47,7 +53,6 @@ ss_ceiling *ss_ceiling_new(const ss_space *space, uint64_t rate) {
         ceiling->pace[targets].spacing = spacing;
         ceiling->pace[targets].tolerance = (burst - 1) * spacing;
     }
-    return ceiling;
 }
 
 void ss_ceiling_free(ss_ceiling *ceiling) {

@@ -9,6 +9,7 @@
 typedef struct {
     ss_probe probe;
     struct ss_flight *flight; // its round; see schedule.h
+    unsigned copy;            // under -P
 } ss_pending;
 
 typedef struct ss_ceiling ss_ceiling;
@@ -17,6 +18,8 @@ typedef struct ss_ceiling ss_ceiling;
 ss_ceiling *ss_ceiling_new(const ss_space *space, uint64_t rate);
 void ss_ceiling_free(ss_ceiling *ceiling);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_ceiling, ss_ceiling_free)
+
+void ss_ceiling_set_rate(ss_ceiling *ceiling, uint64_t rate);
 
 // Whether the probe may leave now. If not, it is held.
 bool ss_ceiling_admit(ss_ceiling *ceiling, ss_pending pending, int64_t now);

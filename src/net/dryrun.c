@@ -9,7 +9,7 @@ enum { BATCH_SIZE = 1024, BATCHES_PER_POLL = 64 };
 typedef struct {
     ss_transport transport;
     const ss_space *space;
-    ss_packet_format format;
+    ss_wire_settings settings;
     FILE *out;
     GQueue rounds;
     ss_order *order; // walks the first round
@@ -29,13 +29,29 @@ static void end_first_round(dryrun *self, ss_round_state state) {
 }
 
 static bool print_probes(dryrun *self, const ss_probe *probes, size_t count, GError **error) {
+    // Learning our own addresses would take a socket, so they print as zeros unless given.
+    ss_hop hop = {.source_mac = self->settings.source_mac, .next_mac = self->settings.gateway_mac};
+    const ss_packet_format *format = &self->settings.format;
     for (size_t i = 0; i < count; i++) {
-        ss_frame frame;
-        ss_packet_build(&self->format, probes[i], &frame);
-        ss_packet_print(&self->format, &frame, self->out);
+        for (unsigned copy = 0; copy < format->jar.copies; copy++) {
+            ss_frame frame;
+            ss_packet_build(format, &hop, probes[i], copy, &frame);
+            ss_packet_print(format, &frame, self->out);
+        }
     }
     return (fflush(self->out) == 0 && !ferror(self->out)) ||
            ss_fail_errno(error, "cannot print the dry run's packets");
+}
+
+static void count_probes(dryrun *self, const ss_probe *probes, size_t count) {
+    unsigned copies = self->settings.format.jar.copies;
+    if (copies == 1) {
+        ss_deliver_sent(probes, count, self->space, &self->transport);
+        return;
+    }
+    for (size_t i = 0; i < count * copies; i++) {
+        ss_deliver_sent(&probes[i / copies], 1, self->space, &self->transport);
+    }
 }
 
 static bool send_batch(dryrun *self, GError **error) {
@@ -49,7 +65,7 @@ static bool send_batch(dryrun *self, GError **error) {
     }
     if (count) {
         self->transport.traffic.last_send_us = g_get_monotonic_time();
-        ss_deliver_sent(probes, count, self->space, &self->transport);
+        count_probes(self, probes, count);
     }
     if (count < BATCH_SIZE) {
         end_first_round(self, SS_ROUND_SETTLED);
@@ -78,16 +94,13 @@ static void close_dryrun(ss_transport *transport) {
     dryrun *self = (dryrun *)transport;
     g_clear_pointer(&self->order, ss_order_free);
     g_queue_clear(&self->rounds);
+    ss_wire_settings_clear(&self->settings);
     g_free(transport->traffic.port_packets);
     g_free(self);
 }
 
 ss_transport *ss_dryrun_open(const ss_wire_options *options, const ss_space *space, FILE *out,
                              GError **error) {
-    ss_wire_settings settings;
-    if (!ss_wire_settings_parse(options, &settings, error)) {
-        return NULL;
-    }
     dryrun *self = g_new0(dryrun, 1);
     self->transport = (ss_transport){
         .submit = submit_round,
@@ -99,8 +112,10 @@ ss_transport *ss_dryrun_open(const ss_wire_options *options, const ss_space *spa
         .instant = true,
     };
     self->space = space;
-    // Learning our own addresses would take a socket, so they print as zeros.
-    self->format = ss_packet_format_make(settings.module, 0, (ss_mac){{0}}, settings.gateway_mac);
     self->out = out;
+    if (!ss_wire_settings_parse(options, space, &self->settings, error)) {
+        close_dryrun(&self->transport);
+        return NULL;
+    }
     return &self->transport;
 }

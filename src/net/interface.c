@@ -16,8 +16,9 @@ static bool ask(int any_socket, unsigned long question, const char *name, struct
 }
 
 static bool describe(int any_socket, const char *name, ss_interface *interface, GError **error) {
-    struct ifreq index, hardware;
+    struct ifreq index, hardware, flags, mtu;
     if (!ask(any_socket, SIOCGIFINDEX, name, &index) ||
+        !ask(any_socket, SIOCGIFFLAGS, name, &flags) || !ask(any_socket, SIOCGIFMTU, name, &mtu) ||
         !ask(any_socket, SIOCGIFHWADDR, name, &hardware)) {
         g_autofree char *shown = ss_printable(name);
         return ss_fail(error, "there is no interface '%s'; give -i one that `ip link` lists",
@@ -26,6 +27,10 @@ static bool describe(int any_socket, const char *name, ss_interface *interface, 
     g_strlcpy(interface->name, name, sizeof interface->name);
     interface->index = index.ifr_ifindex;
     interface->ethernet = hardware.ifr_hwaddr.sa_family == ARPHRD_ETHER;
+    interface->loopback = flags.ifr_flags & IFF_LOOPBACK;
+    interface->point_to_point = flags.ifr_flags & IFF_POINTOPOINT;
+    interface->uses_arp = !(flags.ifr_flags & IFF_NOARP);
+    interface->mtu = (size_t)mtu.ifr_mtu;
     memcpy(interface->mac.bytes, hardware.ifr_hwaddr.sa_data, sizeof interface->mac.bytes);
     return true;
 }
@@ -67,6 +72,18 @@ uint64_t ss_interface_overruns(const ss_interface *interface) {
            read_statistic(interface, "rx_fifo_errors");
 }
 
+static int fail_socket(int fd, const ss_interface *interface, GError **error) {
+    if (errno == EPERM) {
+        ss_fail_unprivileged(error);
+    } else {
+        ss_fail_errno(error, "cannot open a raw socket on %s", interface->name);
+    }
+    if (fd >= 0) {
+        close(fd);
+    }
+    return -1;
+}
+
 int ss_interface_socket(const ss_interface *interface, int type, uint16_t protocol,
                         GError **error) {
     int fd = socket(AF_PACKET, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
@@ -78,15 +95,18 @@ int ss_interface_socket(const ss_interface *interface, int type, uint16_t protoc
     if (fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0) {
         return fd;
     }
-    if (errno == EPERM) {
-        ss_fail_unprivileged(error);
-    } else {
-        ss_fail_errno(error, "cannot open a raw socket on %s", interface->name);
+    return fail_socket(fd, interface, error);
+}
+
+int ss_interface_ip_socket(const ss_interface *interface, GError **error) {
+    int fd = socket(AF_INET, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, IPPROTO_RAW);
+    // Without IP_RECVERR, a datagram that a full queue drops would count as sent.
+    if (fd >= 0 && setsockopt(fd, SOL_IP, IP_RECVERR, &(int){1}, sizeof(int)) == 0 &&
+        (interface->loopback || setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, interface->name,
+                                           sizeof interface->name) == 0)) {
+        return fd;
     }
-    if (fd >= 0) {
-        close(fd);
-    }
-    return -1;
+    return fail_socket(fd, interface, error);
 }
 
 bool ss_fail_unprivileged(GError **error) {

@@ -9,7 +9,8 @@
 typedef struct {
     char name[IF_NAMESIZE];
     int index;
-    bool ethernet;
+    bool ethernet, loopback, point_to_point, uses_arp;
+    size_t mtu;
     ss_mac mac;
 } ss_interface;
 
@@ -24,6 +25,9 @@ uint64_t ss_interface_overruns(const ss_interface *interface);
 
 // An AF_PACKET socket that receives `protocol` (0: nothing) on the interface, or -1.
 int ss_interface_socket(const ss_interface *interface, int type, uint16_t protocol, GError **error);
+
+// A socket that sends whole IP datagrams by the interface, or -1.
+int ss_interface_ip_socket(const ss_interface *interface, GError **error);
 
 // Says that CAP_NET_RAW is missing, and returns false.
 bool ss_fail_unprivileged(GError **error);

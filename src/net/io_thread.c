@@ -16,27 +16,34 @@ struct ss_io_thread {
     ss_mailbox *mailbox;
     ss_news news;
     ss_schedule *schedule;
+    ss_neighbours *neighbours;
     ss_sender sender;
     ss_receiver receiver;
     size_t backlog;
     int64_t audit_at;
-    bool halted;
+    bool halted, rate_limited;
+    struct pollfd *watched; // the bell, then each capture
+    guint egress_count;
 };
 
 static void stop_sending(ss_io_thread *io, GError *failure) {
     io->halted = true;
     ss_schedule_halt(io->schedule);
-    ss_mailbox_post(io->mailbox, &io->news);
-    ss_mailbox_stopped(io->mailbox, failure);
+    ss_mailbox_stopped(io->mailbox, &io->news, failure);
 }
 
 // Returns false when it is time to quit.
 static bool take_orders(ss_io_thread *io) {
     GQueue rounds;
-    ss_mailbox_order order = ss_mailbox_take(io->mailbox, &rounds);
+    double rate_factor = 1;
+    ss_mailbox_order order = ss_mailbox_take(io->mailbox, &rounds, &rate_factor);
     if (order == SS_ORDER_QUIT) {
         g_queue_clear(&rounds);
         return false;
+    }
+    if (rate_factor != 1 && io->rate_limited) {
+        ss_pacer_scale(&io->sender.pacer, rate_factor);
+        ss_schedule_set_rate(io->schedule, (uint64_t)io->sender.pacer.full_rate);
     }
     while (rounds.length) {
         ss_schedule_add(io->schedule, g_queue_pop_head(&rounds), ss_clock_now());
@@ -55,7 +62,7 @@ static bool may_send(const ss_io_thread *io) {
 // deadline. Without a carrier, sendmmsg succeeds and every host would look silent.
 static bool receive_and_settle(ss_io_thread *io, GError **error) {
     int64_t now = ss_clock_now();
-    size_t room = (DROP_BACKLOG - MIN(io->backlog, DROP_BACKLOG)) / sizeof(ss_reply);
+    size_t room = DROP_BACKLOG - MIN(io->backlog, DROP_BACKLOG);
     if (!ss_receiver_drain(&io->receiver, room, now, error)) {
         return false;
     }
@@ -66,8 +73,11 @@ static bool receive_and_settle(ss_io_thread *io, GError **error) {
     if (ss_receiver_audit(&io->receiver)) {
         ss_pacer_slow_down(&io->sender.pacer, now);
     }
-    if (!ss_interface_check(io->receiver.interface, ss_capture_fd(io->receiver.capture), error)) {
-        return false;
+    for (guint i = 0; i < io->egress_count; i++) {
+        const ss_egress *egress = &io->receiver.egresses[i];
+        if (!ss_interface_check(egress->interface, ss_capture_fd(egress->capture), error)) {
+            return false;
+        }
     }
     ss_schedule_settle(io->schedule, now);
     return true;
@@ -80,14 +90,10 @@ static void sleep_until_needed(ss_io_thread *io) {
     if (span <= 0) {
         return;
     }
-    struct pollfd watched[] = {
-        {.fd = ss_mailbox_bell(io->mailbox), .events = POLLIN},
-        {.fd = ss_capture_fd(io->receiver.capture), .events = POLLIN},
-    };
     // Between close batches, replies can wait for the next one instead of each waking us.
-    nfds_t count = span < BRIEF_SLEEP ? 1 : 2;
+    nfds_t count = span < BRIEF_SLEEP ? 1 : 1 + io->egress_count;
     struct timespec timeout = {span / SS_SECOND, span % SS_SECOND};
-    if (ppoll(watched, count, &timeout, NULL) > 0 && watched[0].revents) {
+    if (ppoll(io->watched, count, &timeout, NULL) > 0 && io->watched[0].revents) {
         ss_mailbox_hush(io->mailbox);
     }
 }
@@ -122,22 +128,36 @@ ss_io_thread *ss_io_thread_start(const ss_io_parts *parts, GError **error) {
     io->mailbox = parts->mailbox;
     io->news = ss_news_make();
     io->schedule = ss_schedule_new(parts->space, parts->rate, parts->cooldown, io->news.changes);
+    ss_schedule_set_copies(io->schedule, parts->format->jar.copies);
+    io->neighbours = ss_neighbours_new();
+    io->rate_limited = parts->rate > 0;
+    io->egress_count = parts->paths->interfaces->len;
+    io->watched = g_new(struct pollfd, 1 + io->egress_count);
+    io->watched[0] = (struct pollfd){ss_mailbox_bell(io->mailbox), POLLIN, 0};
+    for (guint i = 0; i < io->egress_count; i++) {
+        io->watched[1 + i] = (struct pollfd){ss_capture_fd(parts->egresses[i].capture), POLLIN, 0};
+    }
     io->sender = (ss_sender){
-        .link = parts->link,
+        .paths = parts->paths,
+        .egresses = parts->egresses,
+        .neighbours = io->neighbours,
         .format = parts->format,
         .schedule = io->schedule,
         .news = &io->news,
         .clock = ss_clock_now,
         .pacer = ss_pacer_make(parts->rate, ss_clock_now()),
+        .batch = parts->batch,
+        .send_tries = parts->send_tries,
+        .failures_to_end = parts->failures_to_end,
     };
     io->receiver = (ss_receiver){
-        .capture = parts->capture,
-        .interface = parts->interface,
+        .paths = parts->paths,
+        .egresses = parts->egresses,
+        .neighbours = io->neighbours,
         .format = parts->format,
         .space = parts->space,
         .schedule = io->schedule,
         .news = &io->news,
-        .overruns_at_start = ss_interface_overruns(parts->interface),
     };
     io->thread = start_without_signals(io, error);
     if (!io->thread) {
@@ -152,6 +172,8 @@ void ss_io_thread_stop(ss_io_thread *io) {
         g_thread_join(io->thread);
     }
     ss_schedule_free(io->schedule);
+    ss_neighbours_free(io->neighbours);
+    g_free(io->watched);
     ss_news_clear(&io->news);
     g_free(io);
 }

@@ -19,26 +19,28 @@ const ss_link_kind *ss_link_kind_named(const char *name, GError **error) {
     return NULL;
 }
 
-static ss_link *open_kind(const ss_link_kind *kind, const ss_interface *interface, GError **error) {
-    ss_link *link = kind->open(interface, error);
+static ss_link *open_kind(const ss_link_kind *kind, const ss_interface *interface,
+                          size_t longest_frame, GError **error) {
+    ss_link *link = kind->open(interface, longest_frame, error);
     if (link) {
         link->name = kind->name;
     }
     return link;
 }
 
-ss_link *ss_link_open(const ss_link_kind *kind, const ss_interface *interface, uint64_t rate,
-                      GError **error) {
+ss_link *ss_link_open(const ss_link_kind *kind, const ss_interface *interface, size_t longest_frame,
+                      uint64_t rate, GError **error) {
     if (kind) {
-        return open_kind(kind, interface, error);
+        return open_kind(kind, interface, longest_frame, error);
     }
     const ss_link_kind *last_resort = &kinds[G_N_ELEMENTS(kinds) - 1];
     for (kind = kinds; kind < last_resort; kind++) {
-        ss_link *link =
-            !rate || rate >= kind->useful_from ? open_kind(kind, interface, NULL) : NULL;
+        ss_link *link = !rate || rate >= kind->useful_from
+                            ? open_kind(kind, interface, longest_frame, NULL)
+                            : NULL;
         if (link) {
             return link;
         }
     }
-    return open_kind(last_resort, interface, error);
+    return open_kind(last_resort, interface, longest_frame, error);
 }

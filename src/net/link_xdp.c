@@ -14,20 +14,17 @@
 
 enum {
     SLOT_COUNT = 512,
-    // A frame to send may lie anywhere within a chunk. Packing them saves locked memory.
-    SLOT_SIZE = sizeof(ss_frame),
+    LEAST_SLOT_SIZE = 128,
     CHUNK_SIZE = 2048,
-    MEMORY_SIZE = SLOT_COUNT * SLOT_SIZE,
     DEFAULT_BUDGET = 32,
     BIND_ATTEMPTS = 20,
     BIND_PAUSE_US = 10000,
 };
 
-_Static_assert(CHUNK_SIZE % SLOT_SIZE == 0, "no frame may cross from one chunk to the next");
-
 typedef struct {
     ss_link link;
     uint8_t *memory;
+    size_t memory_size;
     struct xsk_umem *umem;
     struct xsk_socket *socket;
     struct xsk_ring_prod transmit, fill; // the second is required, but unused
@@ -48,7 +45,7 @@ static void reclaim_slots(xdp_link *self) {
     xsk_ring_cons__release(&self->completion, count);
 }
 
-static void queue_group(xdp_link *self, const ss_frame *frames, size_t count, size_t frame_size) {
+static void queue_group(xdp_link *self, const ss_frame *frames, size_t count) {
     reclaim_slots(self);
     uint32_t first = 0;
     count = MIN(count, MIN(self->free_count, self->budget));
@@ -56,20 +53,19 @@ static void queue_group(xdp_link *self, const ss_frame *frames, size_t count, si
     self->dropped = 0;
     for (uint32_t i = 0; i < self->queued; i++) {
         uint64_t slot = self->free_slots[--self->free_count];
-        memcpy(self->memory + slot, &frames[i], sizeof *frames);
+        memcpy(self->memory + slot, frames[i].bytes, frames[i].size);
         *xsk_ring_prod__tx_desc(&self->transmit, first + i) =
-            (struct xdp_desc){.addr = slot, .len = (uint32_t)frame_size};
+            (struct xdp_desc){.addr = slot, .len = frames[i].size};
     }
     xsk_ring_prod__submit(&self->transmit, (uint32_t)self->queued);
 }
 
 // Frames cannot be taken back off the ring, and older kernels show their progress only once it
 // is empty. So a group counts as taken when all of it is, and until then the answer is EAGAIN.
-static ss_send_result send_frames(ss_link *link, const ss_frame *frames, size_t count,
-                                  size_t frame_size) {
+static ss_send_result send_frames(ss_link *link, const ss_frame *frames, size_t count) {
     xdp_link *self = (xdp_link *)link;
     if (!self->queued) {
-        queue_group(self, frames, count, frame_size);
+        queue_group(self, frames, count);
     }
     while (sendto(xsk_socket__fd(self->socket), NULL, 0, MSG_DONTWAIT, NULL, 0) < 0) {
         if (errno != EBUSY || self->dropped == self->queued) {
@@ -93,7 +89,7 @@ static void release(xdp_link *self) {
 static void close_link(ss_link *link) {
     xdp_link *self = (xdp_link *)link;
     release(self);
-    munmap(self->memory, MEMORY_SIZE);
+    munmap(self->memory, self->memory_size);
     g_free(self);
 }
 
@@ -109,7 +105,7 @@ static int bind_socket(xdp_link *self, const ss_interface *interface) {
         .libxdp_flags = XSK_LIBXDP_FLAGS__INHIBIT_PROG_LOAD,
         .bind_flags = XDP_COPY,
     };
-    int status = xsk_umem__create(&self->umem, self->memory, MEMORY_SIZE, &self->fill,
+    int status = xsk_umem__create(&self->umem, self->memory, self->memory_size, &self->fill,
                                   &self->completion, &umem_config);
     if (!status) {
         status = xsk_socket__create(&self->socket, interface->name, 0, self->umem, NULL,
@@ -139,14 +135,19 @@ static size_t raise_budget(const xdp_link *self) {
     return status == 0 ? budget : DEFAULT_BUDGET;
 }
 
-ss_link *ss_xdp_open(const ss_interface *interface, GError **error) {
+ss_link *ss_xdp_open(const ss_interface *interface, size_t longest_frame, GError **error) {
     if (!interface->ethernet) {
         ss_fail(error, "AF_XDP needs Ethernet, which %s is not; use --link sendmmsg",
                 interface->name);
         return NULL;
     }
-    void *memory =
-        mmap(NULL, MEMORY_SIZE, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    // A frame may lie anywhere within a chunk, but not across two. Packing saves locked memory.
+    size_t slot_size = LEAST_SLOT_SIZE;
+    while (slot_size < longest_frame) {
+        slot_size *= 2;
+    }
+    void *memory = mmap(NULL, SLOT_COUNT * slot_size, PROT_READ | PROT_WRITE,
+                        MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (memory == MAP_FAILED) {
         ss_fail_errno(error, "cannot allocate AF_XDP's frames");
         return NULL;
@@ -154,8 +155,9 @@ ss_link *ss_xdp_open(const ss_interface *interface, GError **error) {
     xdp_link *self = g_new0(xdp_link, 1);
     self->link = (ss_link){.send = send_frames, .close = close_link};
     self->memory = memory;
+    self->memory_size = SLOT_COUNT * slot_size;
     for (; self->free_count < SLOT_COUNT; self->free_count++) {
-        self->free_slots[self->free_count] = self->free_count * SLOT_SIZE;
+        self->free_slots[self->free_count] = self->free_count * slot_size;
     }
     int cause = bind_when_free(self, interface);
     if (!cause) {

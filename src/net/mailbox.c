@@ -11,6 +11,7 @@ struct ss_mailbox {
     GCond changed;
     GQueue rounds;
     ss_mailbox_order order;
+    double rate_factor;
     ss_news news;
     bool stopped;
     GError *failure;
@@ -24,6 +25,7 @@ ss_mailbox *ss_mailbox_new(GError **error) {
     }
     ss_mailbox *mailbox = g_new0(ss_mailbox, 1);
     mailbox->bell = bell;
+    mailbox->rate_factor = 1;
     mailbox->news = ss_news_make();
     g_mutex_init(&mailbox->lock);
     g_cond_init(&mailbox->changed);
@@ -72,6 +74,13 @@ void ss_mailbox_halt(ss_mailbox *mailbox) {
     g_mutex_unlock(&mailbox->lock);
 }
 
+void ss_mailbox_scale_rate(ss_mailbox *mailbox, double factor) {
+    g_mutex_lock(&mailbox->lock);
+    mailbox->rate_factor *= factor;
+    g_mutex_unlock(&mailbox->lock);
+    eventfd_write(mailbox->bell, 1);
+}
+
 void ss_mailbox_quit(ss_mailbox *mailbox) {
     give_order(mailbox, SS_ORDER_QUIT);
 }
@@ -107,8 +116,10 @@ void ss_mailbox_hush(ss_mailbox *mailbox) {
     eventfd_read(mailbox->bell, &(eventfd_t){0});
 }
 
-ss_mailbox_order ss_mailbox_take(ss_mailbox *mailbox, GQueue *rounds) {
+ss_mailbox_order ss_mailbox_take(ss_mailbox *mailbox, GQueue *rounds, double *rate_factor) {
     g_mutex_lock(&mailbox->lock);
+    *rate_factor = mailbox->rate_factor;
+    mailbox->rate_factor = 1;
     *rounds = mailbox->rounds;
     g_queue_init(&mailbox->rounds);
     ss_mailbox_order order = mailbox->order;
@@ -120,8 +131,8 @@ size_t ss_mailbox_post(ss_mailbox *mailbox, ss_news *news) {
     bool wake = worth_waking_for(news);
     g_mutex_lock(&mailbox->lock);
     ss_news_move(news, &mailbox->news);
-    size_t waiting =
-        mailbox->news.sent->len * sizeof(ss_probe) + mailbox->news.replies->len * sizeof(ss_reply);
+    size_t waiting = mailbox->news.sent->len * sizeof(ss_probe) +
+                     mailbox->news.replies->len * sizeof(ss_reply) + mailbox->news.data->len;
     g_mutex_unlock(&mailbox->lock);
     if (wake) {
         g_cond_signal(&mailbox->changed);
@@ -129,8 +140,9 @@ size_t ss_mailbox_post(ss_mailbox *mailbox, ss_news *news) {
     return waiting;
 }
 
-void ss_mailbox_stopped(ss_mailbox *mailbox, GError *failure) {
+void ss_mailbox_stopped(ss_mailbox *mailbox, ss_news *news, GError *failure) {
     g_mutex_lock(&mailbox->lock);
+    ss_news_move(news, &mailbox->news);
     while (mailbox->rounds.length) {
         note_halted(mailbox, g_queue_pop_head(&mailbox->rounds));
     }

@@ -4,6 +4,7 @@ ss_news ss_news_make(void) {
     return (ss_news){
         .sent = g_array_new(FALSE, FALSE, sizeof(ss_probe)),
         .replies = g_array_new(FALSE, FALSE, sizeof(ss_reply)),
+        .data = g_array_new(FALSE, FALSE, 1),
         .changes = g_array_new(FALSE, FALSE, sizeof(ss_round_change)),
     };
 }
@@ -11,7 +12,13 @@ ss_news ss_news_make(void) {
 void ss_news_clear(ss_news *news) {
     g_array_unref(news->sent);
     g_array_unref(news->replies);
+    g_array_unref(news->data);
     g_array_unref(news->changes);
+}
+
+void ss_news_add_reply(ss_news *news, const ss_reply *reply) {
+    g_array_append_vals(news->replies, reply, 1);
+    g_array_append_vals(news->data, reply->data, reply->data_size);
 }
 
 static void move_all(GArray *from, GArray *to) {
@@ -24,6 +31,7 @@ static void move_all(GArray *from, GArray *to) {
 void ss_news_move(ss_news *from, ss_news *to) {
     move_all(from->sent, to->sent);
     move_all(from->replies, to->replies);
+    move_all(from->data, to->data);
     move_all(from->changes, to->changes);
     to->traffic = from->traffic;
 }
@@ -46,8 +54,11 @@ void ss_news_deliver(ss_news *news, const ss_space *space, ss_transport *transpo
     traffic.port_packets = transport->traffic.port_packets;
     transport->traffic = traffic;
     ss_deliver_sent((const ss_probe *)news->sent->data, news->sent->len, space, transport);
-    for (guint i = 0; i < news->replies->len; i++) {
-        transport->sink.reply(transport->sink.context, &g_array_index(news->replies, ss_reply, i));
+    for (guint i = 0, at = 0; i < news->replies->len; i++) {
+        ss_reply *reply = &g_array_index(news->replies, ss_reply, i);
+        reply->data = reply->data_size ? &g_array_index(news->data, uint8_t, at) : NULL;
+        at += reply->data_size;
+        transport->sink.reply(transport->sink.context, reply);
     }
     for (guint i = 0; i < news->changes->len; i++) {
         ss_round_change change = g_array_index(news->changes, ss_round_change, i);
@@ -56,5 +67,6 @@ void ss_news_deliver(ss_news *news, const ss_space *space, ss_transport *transpo
     }
     g_array_set_size(news->sent, 0);
     g_array_set_size(news->replies, 0);
+    g_array_set_size(news->data, 0);
     g_array_set_size(news->changes, 0);
 }

@@ -68,6 +68,11 @@ int64_t ss_pacer_ready_at(const ss_pacer *pacer) {
     return pacer->credited_at + (int64_t)(lacking / pacer->rate * (double)SS_SECOND) + 1;
 }
 
+void ss_pacer_scale(ss_pacer *pacer, double factor) {
+    pacer->full_rate = CLAMP(pacer->full_rate * factor, 1, UNLIMITED_RATE);
+    pacer->rate = CLAMP(pacer->rate * factor, 1, pacer->full_rate);
+}
+
 void ss_pacer_slow_down(ss_pacer *pacer, int64_t now) {
     pacer->adjusted_at = now;
     if (now - pacer->slowed_at < SLOW_DOWN_GAP) {

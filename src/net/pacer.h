@@ -29,5 +29,8 @@ void ss_pacer_spend(ss_pacer *pacer, size_t packets);
 // When the allowance will next be above 0.
 int64_t ss_pacer_ready_at(const ss_pacer *pacer);
 
+// Multiplies the limit, which stays at 1 or more.
+void ss_pacer_scale(ss_pacer *pacer, double factor);
+
 // Halves the rate, which then climbs back while nothing more is lost.
 void ss_pacer_slow_down(ss_pacer *pacer, int64_t now);

@@ -1,34 +1,45 @@
 // Turns probes into frames, and captured frames into replies.
 #pragma once
 
-#include "mac.h"
+#include "hop.h"
 #include "probe_module.h"
 
-enum { SS_FRAME_LIMIT = 128 };
+#include <net/ethernet.h>
 
+// Always built with an Ethernet header, which a link that has no use for it skips.
 typedef struct {
-    uint8_t bytes[SS_FRAME_LIMIT];
+    uint16_t size;
+    unsigned egress; // the hop's
+    uint8_t bytes[ETH_FRAME_LEN];
 } ss_frame;
+
+// What all probes to a port share.
+typedef struct {
+    uint16_t port;
+    ss_frame frame;
+    uint64_t ip_sum, segment_sum, pseudo_sum;
+} ss_blank;
 
 typedef struct {
     const ss_probe_module *module;
-    ss_secret secret;
-    uint32_t source_address;
-    size_t frame_size;
-    ss_frame blank;
-    uint64_t ip_sum, segment_sum; // of what all probes share
+    ss_cookie_jar jar;
+    GArray *blanks;        // of ss_blank; the first also serves every port that has none
+    GArray *given_sources; // of uint32_t, used in turn; when empty, each hop's own is used
+    GArray *hop_sources;   // of uint32_t
 } ss_packet_format;
 
-// Draws a fresh secret.
-ss_packet_format ss_packet_format_make(const ss_probe_module *module, uint32_t source_address,
-                                       ss_mac source_mac, ss_mac gateway_mac);
+void ss_packet_format_clear(ss_packet_format *format);
 
-size_t ss_packet_frame_size(const ss_probe_module *module);
+bool ss_packet_add_blank(ss_packet_format *format, const char *args, uint16_t port, uint8_t ttl,
+                         GError **error);
 
-void ss_packet_build(const ss_packet_format *format, ss_probe probe, ss_frame *frame);
+size_t ss_packet_longest_frame(const ss_packet_format *format);
 
-// Whether any bytes at all are a reply to a probe of this format. If so, fills in all of `reply`
-// but the time.
+void ss_packet_build(const ss_packet_format *format, const ss_hop *hop, ss_probe probe,
+                     unsigned copy, ss_frame *frame);
+
+// Whether any bytes at all are an IP datagram that answers a probe of this format. If so, fills
+// in all of `reply` but the time; its data lie within `bytes`.
 bool ss_packet_read(const ss_packet_format *format, const uint8_t *bytes, size_t size,
                     ss_reply *reply);
 

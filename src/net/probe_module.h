@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cookie.h"
+#include "smartscan/base/error.h"
 #include "smartscan/base/reply.h"
 
 #include <stdio.h>
@@ -11,19 +12,26 @@ enum { SS_QUOTE_SIZE = 8 };
 
 typedef struct {
     uint8_t protocol;
-    const uint8_t *blank; // the segment, with zeros wherever probes differ
-    size_t size;
     const char *capture_filter; // passes at least every direct reply
+    int snap_length;            // how much of a frame is worth capturing
+    bool lenient;               // by default, replies may come from any port
+    bool differs_by_port;       // without --probe-args
 
-    // Completes a copy of `blank`. `sum` is the ss_sum of that and of the pseudo-header.
-    void (*fill)(uint8_t *segment, ss_probe probe, ss_cookie cookie, uint64_t sum);
+    // Appends the segment for a port, with zeros wherever probes differ. `args` may be NULL.
+    bool (*write_blank)(GByteArray *segment, const char *args, uint16_t port, GError **error);
+    // Completes a copy of the blank. `sum` is its ss_sum, and `pseudo_sum` the pseudo-header's.
+    void (*fill)(uint8_t *segment, ss_probe probe, ss_cookie cookie, uint64_t sum,
+                 uint64_t pseudo_sum);
     // Whether a segment from `reply->target` answers a probe. If so, completes the reply.
-    bool (*read_reply)(const ss_secret *secret, const uint8_t *segment, size_t size,
+    bool (*read_reply)(const ss_cookie_jar *jar, const uint8_t *segment, size_t size,
                        ss_reply *reply);
     // Whether SS_QUOTE_SIZE bytes begin a probe to `reply->target`. If so, sets `target_port`.
-    bool (*read_quote)(const ss_secret *secret, const uint8_t *quote, ss_reply *reply);
+    bool (*read_quote)(const ss_cookie_jar *jar, const uint8_t *quote, ss_reply *reply);
     // The segment's line in a dry run.
     void (*print)(FILE *out, const uint8_t *segment);
 } ss_probe_module;
 
-extern const ss_probe_module ss_tcp_syn_module;
+extern const ss_probe_module ss_tcp_syn_module, ss_icmp_echo_module, ss_udp_module;
+
+// NULL names the default.
+const ss_probe_module *ss_probe_module_named(const char *name, GError **error);

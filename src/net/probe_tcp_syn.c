@@ -13,27 +13,47 @@ enum {
     AT_WINDOW = 14,
     AT_CHECKSUM = 16,
     AT_OPTIONS = 20,
-    SYN_SIZE = 32,
 };
 
-// ZMap's default options. Some hosts and middleboxes ignore a SYN that has none.
-// clang-format off
-static const uint8_t blank_syn[SYN_SIZE] = {
-    [AT_HEADER_WORDS] = SYN_SIZE / 4 << 4,
-    [AT_FLAGS] = TH_SYN,
-    [AT_WINDOW] = 0xff, 0xff,
-    [AT_OPTIONS] = TCPOPT_MAXSEG, TCPOLEN_MAXSEG, 1460 >> 8, 1460 & 0xff,
-    TCPOPT_NOP, TCPOPT_WINDOW, TCPOLEN_WINDOW, 8,
-    TCPOPT_NOP, TCPOPT_NOP, TCPOPT_SACK_PERMITTED, TCPOLEN_SACK_PERMITTED,
-};
-// clang-format on
+#define MSS TCPOPT_MAXSEG, TCPOLEN_MAXSEG, 1460 >> 8, 1460 & 0xff
+#define SCALE(shift) TCPOPT_NOP, TCPOPT_WINDOW, TCPOLEN_WINDOW, shift
+#define SACK TCPOPT_SACK_PERMITTED, TCPOLEN_SACK_PERMITTED
+#define TIMESTAMP TCPOPT_TIMESTAMP, TCPOLEN_TIMESTAMP, 0, 0, 0, 1, 0, 0, 0, 0
 
-static void fill(uint8_t *segment, ss_probe probe, ss_cookie cookie, uint64_t sum) {
+// ZMap's sets of options, the default first. Some hosts and middleboxes ignore a SYN with none.
+static const struct {
+    const char *name;
+    guint size;
+    uint8_t options[24];
+} LAYOUTS[] = {
+    {"windows", 12, {MSS, SCALE(8), TCPOPT_NOP, TCPOPT_NOP, SACK}},
+    {"smallest-probes", 4, {MSS}},
+    {"linux", 20, {MSS, SACK, TIMESTAMP, SCALE(7)}},
+    {"bsd", 24, {MSS, SCALE(6), TCPOPT_NOP, TCPOPT_NOP, TIMESTAMP, SACK}},
+};
+
+static bool write_blank(GByteArray *segment, const char *args, uint16_t port G_GNUC_UNUSED,
+                        GError **error) {
+    for (size_t i = 0; i < G_N_ELEMENTS(LAYOUTS); i++) {
+        if (!args || g_str_equal(args, LAYOUTS[i].name)) {
+            uint8_t header[AT_OPTIONS] = {[AT_FLAGS] = TH_SYN, [AT_WINDOW] = 0xff, 0xff};
+            header[AT_HEADER_WORDS] = (uint8_t)((AT_OPTIONS + LAYOUTS[i].size) / 4 << 4);
+            g_byte_array_append(segment, header, sizeof header);
+            g_byte_array_append(segment, LAYOUTS[i].options, LAYOUTS[i].size);
+            return true;
+        }
+    }
+    return ss_fail(error,
+                   "for tcp_synscan, --probe-args takes windows, smallest-probes, linux or bsd");
+}
+
+static void fill(uint8_t *segment, ss_probe probe, ss_cookie cookie, uint64_t sum,
+                 uint64_t pseudo_sum) {
     ss_put16(segment + AT_SOURCE_PORT, cookie.source_port);
     ss_put16(segment + AT_DESTINATION_PORT, probe.port);
     ss_put32(segment + AT_SEQUENCE, cookie.sequence);
     ss_put16(segment + AT_CHECKSUM,
-             ss_checksum(sum + cookie.source_port + probe.port + cookie.sequence));
+             ss_checksum(sum + pseudo_sum + cookie.source_port + probe.port + cookie.sequence));
 }
 
 static void read_option(const uint8_t *option, ss_reply *reply) {
@@ -68,7 +88,7 @@ static void read_options(const uint8_t *segment, size_t header_size, ss_reply *r
     }
 }
 
-static bool read_reply(const ss_secret *secret, const uint8_t *segment, size_t size,
+static bool read_reply(const ss_cookie_jar *jar, const uint8_t *segment, size_t size,
                        ss_reply *reply) {
     if (size < AT_OPTIONS) {
         return false;
@@ -77,16 +97,16 @@ static bool read_reply(const ss_secret *secret, const uint8_t *segment, size_t s
     if (!reset && (segment[AT_FLAGS] & (TH_SYN | TH_ACK)) != (TH_SYN | TH_ACK)) {
         return false;
     }
-    reply->target_port = reply->source_port = ss_get16(segment + AT_SOURCE_PORT);
+    reply->source_port = ss_get16(segment + AT_SOURCE_PORT);
     reply->destination_port = ss_get16(segment + AT_DESTINATION_PORT);
     reply->acknowledgement = ss_get32(segment + AT_ACKNOWLEDGEMENT);
-    ss_cookie cookie = ss_cookie_of(secret, (ss_probe){reply->target, reply->target_port});
+    ss_probe probe = {reply->target, reply->source_port};
     // Some stacks reset without counting the SYN.
-    bool acknowledged = reply->acknowledgement == cookie.sequence + 1 ||
-                        (reset && reply->acknowledgement == cookie.sequence);
-    if (!acknowledged || reply->destination_port != cookie.source_port) {
+    ss_echo echo = {reply->destination_port, reply->acknowledgement - !reset, .slack = reset};
+    if (!ss_cookie_trace(jar, &probe, echo)) {
         return false;
     }
+    reply->target_port = probe.port;
     reply->kind = reset ? SS_REPLY_RST : SS_REPLY_SYNACK;
     reply->success = !reset;
     reply->sequence = ss_get32(segment + AT_SEQUENCE);
@@ -95,11 +115,10 @@ static bool read_reply(const ss_secret *secret, const uint8_t *segment, size_t s
     return true;
 }
 
-static bool read_quote(const ss_secret *secret, const uint8_t *quote, ss_reply *reply) {
+static bool read_quote(const ss_cookie_jar *jar, const uint8_t *quote, ss_reply *reply) {
     reply->target_port = ss_get16(quote + AT_DESTINATION_PORT);
-    ss_cookie cookie = ss_cookie_of(secret, (ss_probe){reply->target, reply->target_port});
-    return ss_get16(quote + AT_SOURCE_PORT) == cookie.source_port &&
-           ss_get32(quote + AT_SEQUENCE) == cookie.sequence;
+    ss_echo echo = {ss_get16(quote + AT_SOURCE_PORT), ss_get32(quote + AT_SEQUENCE), .slack = 0};
+    return ss_cookie_matches(jar, (ss_probe){reply->target, reply->target_port}, echo);
 }
 
 static void print(FILE *out, const uint8_t *segment) {
@@ -110,10 +129,10 @@ static void print(FILE *out, const uint8_t *segment) {
 
 const ss_probe_module ss_tcp_syn_module = {
     .protocol = IPPROTO_TCP,
-    .blank = blank_syn,
-    .size = sizeof blank_syn,
     .capture_filter = "tcp[tcpflags] & tcp-rst != 0 or "
                       "tcp[tcpflags] & (tcp-syn|tcp-ack) == (tcp-syn|tcp-ack)",
+    .snap_length = 160, // Ethernet, a VLAN tag, and the longest IP and TCP headers
+    .write_blank = write_blank,
     .fill = fill,
     .read_reply = read_reply,
     .read_quote = read_quote,

@@ -28,7 +28,9 @@ struct ss_schedule {
     GQueue unstarted, sending, listening, listening_patiently;
     ss_flight *drawing; // the flight that `order` walks
     ss_order *order;
-    uint64_t undrawn;
+    uint64_t undrawn; // copies included
+    unsigned copies, next_copy;
+    ss_probe copied;
 
     uint64_t drop_events;
     int64_t starved, starved_since;
@@ -40,10 +42,21 @@ ss_schedule *ss_schedule_new(const ss_space *space, uint64_t rate, int64_t coold
     schedule->space = space;
     schedule->cooldown = cooldown;
     schedule->changes = changes;
+    schedule->copies = 1;
     schedule->ceiling = rate ? ss_ceiling_new(space, rate) : NULL;
     schedule->trips = ss_round_trips_new(cooldown);
     schedule->starved_since = SS_NEVER;
     return schedule;
+}
+
+void ss_schedule_set_copies(ss_schedule *schedule, unsigned copies) {
+    schedule->copies = copies;
+}
+
+void ss_schedule_set_rate(ss_schedule *schedule, uint64_t rate) {
+    if (schedule->ceiling) {
+        ss_ceiling_set_rate(schedule->ceiling, rate);
+    }
 }
 
 static void forget_unsent_probes(ss_schedule *schedule) {
@@ -81,7 +94,8 @@ static void start_listening(ss_schedule *schedule, ss_flight *flight, int64_t no
 
 void ss_schedule_add(ss_schedule *schedule, ss_round *round, int64_t now) {
     ss_flight *flight = g_new(ss_flight, 1);
-    *flight = (ss_flight){round, round->pair_count, .drops_at_start = UINT64_MAX};
+    *flight =
+        (ss_flight){round, round->pair_count * schedule->copies, .drops_at_start = UINT64_MAX};
     if (round->pair_count) {
         g_queue_push_tail(&schedule->unstarted, flight);
     } else if (round->patient) {
@@ -102,11 +116,24 @@ static void start_next_round(ss_schedule *schedule, int64_t now) {
     flight->drops_at_start = schedule->drop_events;
     schedule->drawing = flight;
     schedule->order = ss_order_new(flight->round, schedule->space);
-    schedule->undrawn = flight->round->pair_count;
+    schedule->undrawn = flight->unfinished;
     if (schedule->starved_since != SS_NEVER) {
         schedule->starved += now - schedule->starved_since;
         schedule->starved_since = SS_NEVER;
     }
+}
+
+// Writes more copies of the current pair, or of the next, and returns how many.
+static size_t next_copies(ss_schedule *schedule, ss_probe *probes, size_t limit) {
+    if (!schedule->next_copy) {
+        ss_order_next(schedule->order, &schedule->copied, 1);
+    }
+    size_t count = MIN(limit, schedule->copies - schedule->next_copy);
+    for (size_t i = 0; i < count; i++) {
+        probes[i] = schedule->copied;
+    }
+    schedule->next_copy = (schedule->next_copy + (unsigned)count) % schedule->copies;
+    return count;
 }
 
 // Draws new probes, and returns those of them that the ceiling lets through.
@@ -115,11 +142,16 @@ static size_t draw(ss_schedule *schedule, int64_t now, ss_pending *taken, size_t
         start_next_round(schedule, now);
     }
     ss_probe probes[DRAW_SIZE];
-    size_t drawn = ss_order_next(schedule->order, probes, MIN(limit, DRAW_SIZE));
+    bool copying = schedule->copies > 1;
+    unsigned first_copy = schedule->next_copy;
+    limit = MIN(limit, DRAW_SIZE);
+    size_t drawn = copying ? next_copies(schedule, probes, limit)
+                           : ss_order_next(schedule->order, probes, limit);
     bool exempt = !schedule->ceiling || schedule->drawing->round->shuffled;
     size_t count = 0;
     for (size_t i = 0; i < drawn; i++) {
-        taken[count] = (ss_pending){probes[i], schedule->drawing};
+        taken[count] =
+            (ss_pending){probes[i], schedule->drawing, copying ? first_copy + (unsigned)i : 0};
         count += exempt || ss_ceiling_admit(schedule->ceiling, taken[count], now);
     }
     schedule->undrawn -= drawn;

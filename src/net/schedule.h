@@ -19,6 +19,12 @@ ss_schedule *ss_schedule_new(const ss_space *space, uint64_t rate, int64_t coold
 void ss_schedule_free(ss_schedule *schedule);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_schedule, ss_schedule_free)
 
+// Sends each pair so many times, one after another. Comes before any round.
+void ss_schedule_set_copies(ss_schedule *schedule, unsigned copies);
+
+// Moves the ceiling, if there is one.
+void ss_schedule_set_rate(ss_schedule *schedule, uint64_t rate);
+
 void ss_schedule_add(ss_schedule *schedule, ss_round *round, int64_t now);
 
 // Hands out at most `limit` probes that may leave now. Its work is bounded, so it may return 0

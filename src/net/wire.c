@@ -2,13 +2,12 @@
 #include "smartscan/net/wire.h"
 
 #include "io_thread.h"
-#include "path.h"
-#include "settings.h"
+#include "privileges.h"
 
 typedef struct {
     ss_transport transport;
-    ss_path path;
-    ss_packet_format format;
+    ss_wire_settings settings;
+    ss_paths paths;
     ss_io_parts parts;
     ss_io_thread *io;
     ss_news news;
@@ -31,96 +30,138 @@ static void halt_wire(ss_transport *transport) {
     ss_mailbox_halt(((wire *)transport)->parts.mailbox);
 }
 
+static void scale_rate(ss_transport *transport, double factor) {
+    ss_mailbox_scale_rate(((wire *)transport)->parts.mailbox, factor);
+}
+
 static void close_wire(ss_transport *transport) {
     wire *self = (wire *)transport;
     g_clear_pointer(&self->io, ss_io_thread_stop);
     g_clear_pointer(&self->parts.mailbox, ss_mailbox_free);
-    g_clear_pointer(&self->parts.capture, ss_capture_close);
-    if (self->parts.link) {
-        self->parts.link->close(self->parts.link);
+    for (guint i = 0; self->parts.egresses && i < self->paths.interfaces->len; i++) {
+        ss_egress *egress = &self->parts.egresses[i];
+        g_clear_pointer(&egress->capture, ss_capture_close);
+        if (egress->link) {
+            egress->link->close(egress->link);
+        }
     }
+    g_free(self->parts.egresses);
+    ss_paths_clear(&self->paths);
+    ss_wire_settings_clear(&self->settings);
     ss_news_clear(&self->news);
     g_free(transport->traffic.port_packets);
     g_free(self);
 }
 
-static bool find_path(wire *self, const char *interface_name, const ss_wire_settings *settings,
-                      GError **error) {
-    // The middle target, since the ends of a range are the likeliest to be routed oddly.
-    const ss_space *space = self->parts.space;
-    uint32_t target = ss_space_address(space, space->address_count / 2);
-    const ss_mac *gateway_mac = settings->has_gateway_mac ? &settings->gateway_mac : NULL;
-    if (!ss_path_find(target, interface_name, gateway_mac, &self->path, error)) {
-        return false;
+static const ss_hop *main_hop(const wire *self) {
+    return &g_array_index(self->paths.hops, ss_hop, self->paths.main_hop);
+}
+
+static bool open_link(wire *self, ss_egress *egress, GError **error) {
+    const ss_interface *interface = egress->interface;
+    size_t longest = ss_packet_longest_frame(&self->settings.format);
+    if (longest - ETH_HLEN > interface->mtu) {
+        return ss_fail(error,
+                       "a probe of %zu bytes is over the MTU of %s, %zu; shorten --probe-args",
+                       longest - ETH_HLEN, interface->name, interface->mtu);
     }
-    self->format = ss_packet_format_make(settings->module, self->path.source_address,
-                                         self->path.interface.mac, self->path.gateway_mac);
+    bool is_main = egress == &self->parts.egresses[main_hop(self)->egress];
+    const ss_link_kind *kind = is_main || interface->ethernet ? self->settings.link_kind : NULL;
+    egress->link = ss_link_open(kind, interface, longest, self->parts.rate, error);
+    return egress->link != NULL;
+}
+
+static bool open_capture(wire *self, ss_egress *egress, GError **error) {
+    const ss_io_parts *parts = &self->parts;
+    g_autofree char *replies = ss_packet_capture_filter(parts->format);
+    g_autofree char *with_arp = g_strdup_printf("(%s) or arp[6:2] == 2", replies);
+    uint64_t packets = parts->space->pair_count * parts->format->jar.copies;
+    ss_capture_options options = {
+        .filter = egress->interface->ethernet ? with_arp : replies,
+        .snap_length = parts->format->module->snap_length,
+        // Room for a second in which every probe is answered.
+        .backlog = MIN(packets, parts->rate ? parts->rate : UINT64_MAX),
+        .promiscuous = self->settings.has_source_mac,
+    };
+    egress->capture = ss_capture_open(egress->interface, &options, error);
+    egress->overruns_at_start = ss_interface_overruns(egress->interface);
+    return egress->capture != NULL;
+}
+
+static bool open_egresses(wire *self, GError **error) {
+    for (guint i = 0; i < self->paths.hops->len; i++) {
+        g_array_append_val(self->settings.format.hop_sources,
+                           g_array_index(self->paths.hops, ss_hop, i).source);
+    }
+    self->parts.egresses = g_new0(ss_egress, self->paths.interfaces->len);
+    for (guint i = 0; i < self->paths.interfaces->len; i++) {
+        ss_egress *egress = &self->parts.egresses[i];
+        egress->interface = &g_array_index(self->paths.interfaces, ss_interface, i);
+        if (!open_link(self, egress, error) || !open_capture(self, egress, error)) {
+            return false;
+        }
+    }
     return true;
 }
 
-static bool open_parts(wire *self, const ss_link_kind *link_kind, GError **error) {
-    ss_io_parts *parts = &self->parts;
-    parts->link = ss_link_open(link_kind, parts->interface, parts->rate, error);
-    if (!parts->link) {
-        return false;
-    }
-    // Room for a second in which every probe is answered.
-    uint64_t backlog = MIN(parts->space->pair_count, parts->rate ? parts->rate : UINT64_MAX);
-    g_autofree char *filter = ss_packet_capture_filter(parts->format);
-    parts->capture = ss_capture_open(parts->interface, filter, backlog, error);
-    if (!parts->capture) {
-        return false;
-    }
-    parts->mailbox = ss_mailbox_new(error);
-    if (!parts->mailbox) {
-        return false;
-    }
-    self->io = ss_io_thread_start(parts, error);
+static bool start_io(wire *self, GError **error) {
+    self->parts.mailbox = ss_mailbox_new(error);
+    self->io = self->parts.mailbox ? ss_io_thread_start(&self->parts, error) : NULL;
     return self->io != NULL;
 }
 
-static void describe(const ss_path *path, ss_wire_facts *facts) {
+static void describe(const wire *self, ss_wire_facts *facts) {
+    const ss_hop *hop = main_hop(self);
+    const ss_packet_format *format = &self->settings.format;
     *facts = (ss_wire_facts){
-        .source_address = path->source_address,
-        .gateway_address = path->gateway_address,
-        .source_port_first = SS_SOURCE_PORT_FIRST,
-        .source_port_last = SS_SOURCE_PORT_LAST,
+        .gateway_address = hop->gateway,
+        .sources = {hop->source},
+        .source_count = MAX(format->given_sources->len, 1),
+        .source_port_first = format->jar.first_port,
+        .source_port_last = (uint16_t)(format->jar.first_port + format->jar.port_count - 1),
     };
-    g_strlcpy(facts->interface, path->interface.name, sizeof facts->interface);
-    ss_mac_format(facts->source_mac, path->interface.mac);
-    ss_mac_format(facts->gateway_mac, path->gateway_mac);
+    for (guint i = 0; i < format->given_sources->len; i++) {
+        facts->sources[i] = g_array_index(format->given_sources, uint32_t, i);
+    }
+    facts->source_address = facts->sources[0];
+    g_strlcpy(facts->interface, self->parts.egresses[hop->egress].interface->name,
+              sizeof facts->interface);
+    ss_mac_format(facts->source_mac, hop->source_mac);
+    ss_mac_format(facts->gateway_mac, hop->next_mac);
 }
 
 ss_transport *ss_wire_open(const ss_wire_options *options, const ss_space *space,
                            ss_wire_facts *facts, GError **error) {
-    ss_wire_settings settings;
-    if (!ss_wire_settings_parse(options, &settings, error)) {
-        return NULL;
-    }
     wire *self = g_new0(wire, 1);
     self->transport = (ss_transport){
         .submit = submit_round,
         .poll = poll_wire,
         .halt = halt_wire,
         .close = close_wire,
+        .scale_rate = scale_rate,
         .traffic.port_packets = g_new0(uint64_t, space->port_count),
         .cooldown_us = options->cooldown_us,
     };
     self->parts = (ss_io_parts){
         .space = space,
-        .interface = &self->path.interface,
-        .format = &self->format,
+        .paths = &self->paths,
+        .format = &self->settings.format,
         .rate = ss_wire_rate(options),
         // Bounded so that adding it to a time cannot overflow.
         .cooldown = MIN(options->cooldown_us, SS_NEVER / 2 / SS_MICROSECOND) * SS_MICROSECOND,
+        .batch = options->batch,
+        .send_tries = options->send_tries,
+        .failures_to_end = options->failures_to_end,
     };
     self->news = ss_news_make();
-    if (!find_path(self, options->interface, &settings, error) ||
-        !open_parts(self, settings.link_kind, error)) {
+    if (!ss_wire_settings_parse(options, space, &self->settings, error) ||
+        !ss_paths_find(space, &self->settings, &self->paths, error) ||
+        !open_egresses(self, error) || !(options->keep_privileges || ss_privileges_drop(error)) ||
+        !start_io(self, error)) {
         close_wire(&self->transport);
         return NULL;
     }
-    self->transport.link = self->parts.link->name;
-    describe(&self->path, facts);
+    self->transport.link = self->parts.egresses[main_hop(self)->egress].link->name;
+    describe(self, facts);
     return &self->transport;
 }

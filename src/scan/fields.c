@@ -2,6 +2,7 @@
 
 #include "smartscan/base/address.h"
 
+#include <netinet/ip_icmp.h>
 #include <stdio.h>
 #include <time.h>
 
@@ -27,7 +28,17 @@ enum {
     ICMP_RESPONDER,
     ICMP_TYPE,
     ICMP_CODE,
-    ICMP_UNREACH,
+    UNREACH_REASON,
+    UDP_CLASSIFICATION,
+    UDP_SIZE,
+    UDP_DATA,
+    SENDER,
+    ECHO_TYPE,
+    ECHO_CODE,
+    ECHO_ID,
+    ECHO_SEQUENCE,
+    ECHO_CLASSIFICATION,
+    ECHO_DATA,
     REPEAT,
     COOLDOWN,
     TIME_TEXT,
@@ -37,16 +48,35 @@ enum {
     ANSWERS_ALL,
 };
 
-static const ss_field FIELDS[] = {
+// clang-format off
+#define IP_FIELDS \
+    {"saddr_raw", SS_INTEGER, "the reply's source as a native integer", SADDR_RAW, false}, \
+    {"daddr", SS_STRING, "the scanner's address", DADDR, false}, \
+    {"daddr_raw", SS_INTEGER, "the scanner's address as a native integer", DADDR_RAW, false}, \
+    {"ipid", SS_INTEGER, "the reply's IP identifier", IPID, false}, \
+    {"ttl", SS_INTEGER, "the reply's remaining time to live", TTL, false}
+#define PORT_FIELDS \
+    {"sport", SS_INTEGER, "the port that was probed", SPORT, false}, \
+    {"dport", SS_INTEGER, "the scanner's port", DPORT, false}
+#define ICMP_ERROR_FIELDS \
+    {"icmp_responder", SS_STRING, "who sent the ICMP error", ICMP_RESPONDER, false}, \
+    {"icmp_type", SS_INTEGER, "type of the ICMP error", ICMP_TYPE, false}, \
+    {"icmp_code", SS_INTEGER, "code of the ICMP error", ICMP_CODE, false}, \
+    {"icmp_unreach_str", SS_STRING, "why the target is unreachable", UNREACH_REASON, false}
+#define LAST_FIELDS \
+    {"repeat", SS_BOOLEAN, "whether the pair had already answered", REPEAT, false}, \
+    {"cooldown", SS_BOOLEAN, "whether it came after sending had ended", COOLDOWN, false}, \
+    {"timestamp_str", SS_STRING, "when it came, in local time", TIME_TEXT, false}, \
+    {"timestamp_ts", SS_INTEGER, "when it came, in seconds since 1970", TIME_SECONDS, false}, \
+    {"timestamp_us", SS_INTEGER, "the microseconds past that second", TIME_MICROS, false}, \
+    {"control", SS_BOOLEAN, "whether the pair is in the uniform control sample", CONTROL, true}, \
+    {"answers_all", SS_BOOLEAN, "whether its /24 or host answers for everything", ANSWERS_ALL, true}
+// clang-format on
+
+static const ss_field TCP_FIELDS[] = {
     {"saddr", SS_STRING, "the address that was probed", SADDR, false},
-    {"saddr_raw", SS_INTEGER, "the reply's source, its bytes read as a native integer", SADDR_RAW,
-     false},
-    {"daddr", SS_STRING, "the scanner's address", DADDR, false},
-    {"daddr_raw", SS_INTEGER, "the scanner's address as a native integer", DADDR_RAW, false},
-    {"ipid", SS_INTEGER, "the reply's IP identifier", IPID, false},
-    {"ttl", SS_INTEGER, "the reply's remaining time to live", TTL, false},
-    {"sport", SS_INTEGER, "the port that was probed", SPORT, false},
-    {"dport", SS_INTEGER, "the scanner's port", DPORT, false},
+    IP_FIELDS,
+    PORT_FIELDS,
     {"seqnum", SS_INTEGER, "TCP sequence number", SEQNUM, false},
     {"acknum", SS_INTEGER, "TCP acknowledgement number", ACKNUM, false},
     {"window", SS_INTEGER, "TCP window", WINDOW, false},
@@ -57,23 +87,43 @@ static const ss_field FIELDS[] = {
     {"tcpopt_ts_ecr", SS_INTEGER, "TCP timestamp echo", TS_ECR, false},
     {"classification", SS_STRING, "the kind of reply", CLASSIFICATION, false},
     {"success", SS_BOOLEAN, "whether the reply shows a responder", SUCCESS, false},
-    {"icmp_responder", SS_STRING, "who sent the ICMP error", ICMP_RESPONDER, false},
-    {"icmp_type", SS_INTEGER, "type of the ICMP error", ICMP_TYPE, false},
-    {"icmp_code", SS_INTEGER, "code of the ICMP error", ICMP_CODE, false},
-    {"icmp_unreach_str", SS_STRING, "why the target is unreachable", ICMP_UNREACH, false},
-    {"repeat", SS_BOOLEAN, "whether the pair had already answered", REPEAT, false},
-    {"cooldown", SS_BOOLEAN, "whether it came after sending had ended", COOLDOWN, false},
-    {"timestamp_str", SS_STRING, "when it came, in local time", TIME_TEXT, false},
-    {"timestamp_ts", SS_INTEGER, "when it came, in seconds since 1970", TIME_SECONDS, false},
-    {"timestamp_us", SS_INTEGER, "the microseconds past that second", TIME_MICROS, false},
-    {"control", SS_BOOLEAN, "whether the pair is in the uniform control sample", CONTROL, true},
-    {"answers_all", SS_BOOLEAN, "whether its /24 or host answers for everything", ANSWERS_ALL,
-     true},
+    ICMP_ERROR_FIELDS,
+    LAST_FIELDS,
     {0},
 };
 
-const ss_field *ss_fields_of(const char *probe_module G_GNUC_UNUSED) {
-    return FIELDS;
+static const ss_field UDP_FIELDS[] = {
+    {"saddr", SS_STRING, "the address that was probed", SADDR, false},
+    IP_FIELDS,
+    {"classification", SS_STRING, "the kind of reply", UDP_CLASSIFICATION, false},
+    {"success", SS_BOOLEAN, "whether the reply shows a responder", SUCCESS, false},
+    PORT_FIELDS,
+    {"udp_pkt_size", SS_INTEGER, "size of the UDP header and payload", UDP_SIZE, false},
+    {"data", SS_BINARY, "the payload", UDP_DATA, false},
+    ICMP_ERROR_FIELDS,
+    LAST_FIELDS,
+    {0},
+};
+
+static const ss_field ECHO_FIELDS[] = {
+    {"saddr", SS_STRING, "who answered: the target, or on an error its sender", SENDER, false},
+    IP_FIELDS,
+    {"type", SS_INTEGER, "ICMP type", ECHO_TYPE, false},
+    {"code", SS_INTEGER, "ICMP code", ECHO_CODE, false},
+    {"icmp_id", SS_INTEGER, "ICMP identifier", ECHO_ID, false},
+    {"seq", SS_INTEGER, "ICMP sequence number", ECHO_SEQUENCE, false},
+    {"classification", SS_STRING, "the kind of reply", ECHO_CLASSIFICATION, false},
+    {"success", SS_BOOLEAN, "whether the reply shows a responder", SUCCESS, false},
+    {"data", SS_BINARY, "the ICMP message from its identifier on", ECHO_DATA, false},
+    LAST_FIELDS,
+    {0},
+};
+
+const ss_field *ss_fields_of(const char *probe_module) {
+    if (g_strcmp0(probe_module, "udp") == 0) {
+        return UDP_FIELDS;
+    }
+    return g_strcmp0(probe_module, "icmp_echoscan") == 0 ? ECHO_FIELDS : TCP_FIELDS;
 }
 
 const ss_field *ss_field_named(const ss_field *fields, const char *name, GError **error) {
@@ -101,6 +151,21 @@ static const char *unreachable_reason(uint8_t code) {
     return code < G_N_ELEMENTS(REASONS) ? REASONS[code] : "unknown";
 }
 
+static const char *echo_classification(uint8_t type) {
+    switch (type) {
+    case ICMP_ECHOREPLY:
+        return "echoreply";
+    case ICMP_DEST_UNREACH:
+        return "unreach";
+    case ICMP_SOURCE_QUENCH:
+        return "sourcequench";
+    case ICMP_REDIRECT:
+        return "redirect";
+    default:
+        return "timxceed"; // the wire accepts no other error
+    }
+}
+
 static void format_time(int64_t time_us, char *text) {
     time_t seconds = (time_t)(time_us / G_USEC_PER_SEC);
     struct tm local;
@@ -125,13 +190,21 @@ static void set_text(ss_value *value, bool known, const char *text) {
     g_strlcpy(value->text, text, SS_VALUE_TEXT);
 }
 
+static void set_data(ss_value *value, bool known, const ss_reply *reply) {
+    set_number(value, known, reply->data_size);
+    value->bytes = reply->data;
+}
+
 void ss_field_read(const ss_field *field, const ss_row *row, ss_value *value) {
-    static const char *const KINDS[] = {
-        [SS_REPLY_SYNACK] = "synack", [SS_REPLY_RST] = "rst", [SS_REPLY_ICMP] = "icmp"};
+    static const char *const KINDS[] = {[SS_REPLY_SYNACK] = "synack",
+                                        [SS_REPLY_RST] = "rst",
+                                        [SS_REPLY_ICMP] = "icmp",
+                                        [SS_REPLY_UDP] = "udp",
+                                        [SS_REPLY_ECHO] = "echoreply"};
     const ss_reply *reply = &row->reply;
     bool packet = reply->time_us != 0; // a replay has none
     bool icmp = reply->kind == SS_REPLY_ICMP;
-    bool tcp = packet && !icmp;
+    bool direct = packet && !icmp;
     switch (field->id) {
     case SADDR:
         set_address(value, true, reply->target);
@@ -155,31 +228,31 @@ void ss_field_read(const ss_field *field, const ss_row *row, ss_value *value) {
         set_number(value, !icmp, reply->target_port);
         break;
     case DPORT:
-        set_number(value, tcp, reply->destination_port);
+        set_number(value, direct, reply->destination_port);
         break;
     case SEQNUM:
-        set_number(value, tcp, reply->sequence);
+        set_number(value, direct, reply->sequence);
         break;
     case ACKNUM:
-        set_number(value, tcp, reply->acknowledgement);
+        set_number(value, direct, reply->acknowledgement);
         break;
     case WINDOW:
-        set_number(value, tcp, reply->window);
+        set_number(value, direct, reply->window);
         break;
     case MSS:
-        set_number(value, tcp, reply->mss);
+        set_number(value, direct, reply->mss);
         break;
     case WSCALE:
-        set_number(value, tcp, reply->window_scale);
+        set_number(value, direct, reply->window_scale);
         break;
     case SACK:
-        set_number(value, tcp, reply->sack_permitted);
+        set_number(value, direct, reply->sack_permitted);
         break;
     case TS_VAL:
-        set_number(value, tcp, reply->timestamp_value);
+        set_number(value, direct, reply->timestamp_value);
         break;
     case TS_ECR:
-        set_number(value, tcp, reply->timestamp_echo);
+        set_number(value, direct, reply->timestamp_echo);
         break;
     case CLASSIFICATION:
         set_text(value, true, KINDS[reply->kind]);
@@ -196,8 +269,38 @@ void ss_field_read(const ss_field *field, const ss_row *row, ss_value *value) {
     case ICMP_CODE:
         set_number(value, icmp, reply->icmp_code);
         break;
-    case ICMP_UNREACH:
+    case UNREACH_REASON:
         set_text(value, icmp && reply->icmp_type == 3, unreachable_reason(reply->icmp_code));
+        break;
+    case UDP_CLASSIFICATION:
+        set_text(value, true, icmp ? "icmp" : "udp");
+        break;
+    case UDP_SIZE:
+        set_number(value, direct, reply->udp_size);
+        break;
+    case UDP_DATA:
+        set_data(value, direct, reply);
+        break;
+    case SENDER:
+        set_address(value, true, icmp ? reply->source : reply->target);
+        break;
+    case ECHO_TYPE:
+        set_number(value, packet, reply->icmp_type);
+        break;
+    case ECHO_CODE:
+        set_number(value, packet, reply->icmp_code);
+        break;
+    case ECHO_ID:
+        set_number(value, packet, reply->icmp_rest >> 16);
+        break;
+    case ECHO_SEQUENCE:
+        set_number(value, packet, reply->icmp_rest & UINT16_MAX);
+        break;
+    case ECHO_CLASSIFICATION:
+        set_text(value, true, echo_classification(reply->icmp_type));
+        break;
+    case ECHO_DATA:
+        set_data(value, packet, reply);
         break;
     case REPEAT:
         set_number(value, true, row->repeat);

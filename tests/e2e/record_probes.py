@@ -24,18 +24,18 @@ ETH_P_IP = 0x0800
 
 SLOT_SIZE = 128
 BLOCK_SIZE = 1 << 16
-RING_SIZE = 1 << 26
+RING_SIZE = 1 << 27
 # Of IP without options, then TCP: protocol, destination address, destination port, flags.
 HEADERS = struct.Struct("!9xB6x4s2xH9xB")
 SYN = 0x02
 
 
-def start_recording() -> mmap.mmap:
+def start_recording(interface: str, slot_size: int) -> mmap.mmap:
     with socket.socket(socket.AF_PACKET, socket.SOCK_DGRAM) as tap:
         tap.setsockopt(SOL_PACKET, PACKET_VERSION, TPACKET_V2)
-        layout = (BLOCK_SIZE, RING_SIZE // BLOCK_SIZE, SLOT_SIZE, RING_SIZE // SLOT_SIZE)
+        layout = (BLOCK_SIZE, RING_SIZE // BLOCK_SIZE, slot_size, RING_SIZE // slot_size)
         tap.setsockopt(SOL_PACKET, PACKET_RX_RING, struct.pack("4I", *layout))
-        tap.bind(("host0", ETH_P_IP))
+        tap.bind((interface, ETH_P_IP))
         return mmap.mmap(tap.fileno(), RING_SIZE)  # which keeps the socket open
 
 
@@ -51,7 +51,7 @@ def probe_lines(ring: mmap.mmap) -> Iterator[str]:
 
 
 def main() -> int:
-    ring = start_recording()
+    ring = start_recording("host0", SLOT_SIZE)
     status = subprocess.call(sys.argv[2:])
     Path(sys.argv[1]).write_text("".join(probe_lines(ring)))
     return status

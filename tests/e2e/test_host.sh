@@ -17,8 +17,33 @@ print("listening", flush=True)
 signal.pause()' "$@")
 }
 
+# start_udp_echo PORT: answers each datagram with its own bytes.
+start_udp_echo() {
+    read -r _ < <(on_host python3 -c '
+import socket, sys
+IP_PKTINFO = 8
+server = socket.socket(type=socket.SOCK_DGRAM)
+server.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 24)
+server.setsockopt(socket.SOL_IP, IP_PKTINFO, 1)
+server.bind(("", int(sys.argv[1])))
+print("listening", flush=True)
+while True:
+    data, own_address, _, client = server.recvmsg(2048, 64)
+    server.sendmsg([data], own_address, 0, client)' "$1")
+}
+
+# relay_replies SECONDS COPIES [VLAN]: from now on, what the host sends to the scanner comes
+# late, so many times over, and perhaps tagged.
+relay_replies() {
+    on_host sysctl -qw net.ipv4.conf.{all,host0}.rp_filter=0
+    printf '%s\n' 'link add relay0 type veth peer relay1' 'link set relay0 up arp off' \
+        'link set relay1 up' 'route add 198.19.0.2/32 dev relay0' | on_host ip -batch -
+    read -r _ < <(on_host python3 -B "$SOURCE/tests/e2e/relay_replies.py" "$@")
+}
+
 # answer_from FILE: the "address,port" lines of FILE are open, where a listener has that port.
-# Of the other pairs, one address in four sends a reset and the rest are silent.
+# Of the other pairs, one address in four sends a reset and the rest are silent. Echo requests
+# are answered where port 80 is open.
 answer_from() {
     on_host nft -f - <<RULES
 flush ruleset
@@ -28,9 +53,16 @@ table ip test_host {
         type ipv4_addr . inet_service
         elements = { $(sed 's/,/ . /; s/$/,/' "$1") }
     }
+    set pinged {
+        type ipv4_addr
+        elements = { $(sed -n 's/,80$/,/p' "$1") }
+    }
     chain input {
         type filter hook input priority filter
+        icmp type echo-request ip daddr != @pinged drop
+        ip daddr . udp dport != @open drop
         tcp flags != syn accept
+        meta l4proto != tcp accept
         counter name probes
         ip daddr . tcp dport @open accept
         ip daddr & 0.0.0.3 == 0.0.0.0 meta l4proto tcp reject with tcp reset

@@ -1,7 +1,7 @@
 // Spaces and rounds for this layer's tests.
 #pragma once
 
-#include "smartscan/base/round.h"
+#include "settings.h"
 #include "support.h"
 
 #define LAB_NETWORK UINT32_C(0xc6120000) // 198.18.0.0
@@ -17,6 +17,12 @@ static inline ss_space *space_of(uint32_t address, unsigned length, uint32_t por
     ss_space *space = ss_space_new(ranges, ports, port_count);
     g_free(ports);
     return space;
+}
+
+static inline ss_wire_settings settings_of(ss_wire_options options, const ss_space *space) {
+    ss_wire_settings settings;
+    assert_true(ss_wire_settings_parse(&options, space, &settings, NULL));
+    return settings;
 }
 
 // Every pair of some neighbouring blocks.

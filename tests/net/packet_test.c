@@ -1,14 +1,29 @@
 #include "bytes.h"
+#include "capture.h"
 #include "fixtures.h"
-#include "packet.h"
+
+#include <pcap/dlt.h>
 
 enum { IP = 14, TCP = 34, SYN_ACK = 0x12, RST_ACK = 0x14 };
 static const uint32_t SCANNER = 0xc6130002;
 static const ss_probe PROBE = {LAB_NETWORK + 7, 443};
 
+static const ss_hop HOP = {
+    .source = 0xc6130002, .source_mac = {{2, 0, 0, 0, 0, 1}}, .next_mac = {{2, 0, 0, 0, 0, 2}}};
+
+typedef ss_packet_format owned_format;
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(owned_format, ss_packet_format_clear)
+
+static ss_packet_format format_for(ss_wire_options options) {
+    static ss_space *space; // lenient formats keep it
+    space = space ? space : make_space("198.18.0.0/24", "443,53,123");
+    ss_packet_format format = settings_of(options, space).format;
+    g_array_append_val(format.hop_sources, SCANNER);
+    return format;
+}
+
 static ss_packet_format make_format(void) {
-    return ss_packet_format_make(&ss_tcp_syn_module, SCANNER, (ss_mac){{2, 0, 0, 0, 0, 1}},
-                                 (ss_mac){{2, 0, 0, 0, 0, 2}});
+    return format_for((ss_wire_options){0});
 }
 
 // RFC 1071, a word and a carry at a time.
@@ -23,7 +38,7 @@ static unsigned plain_sum(unsigned sum, const uint8_t *bytes, size_t size) {
 // The probe turned round, with its own options.
 static ss_frame answer(const ss_packet_format *format, uint8_t flags, uint32_t advance) {
     ss_frame probe;
-    ss_packet_build(format, PROBE, &probe);
+    ss_packet_build(format, &HOP, PROBE, 0, &probe);
     ss_frame reply = probe;
     ss_put32(reply.bytes + IP + 12, PROBE.address);
     ss_put32(reply.bytes + IP + 16, SCANNER);
@@ -38,7 +53,7 @@ static ss_frame answer(const ss_packet_format *format, uint8_t flags, uint32_t a
 // A router's "administratively prohibited" of 70 bytes, quoting the least that it may.
 static ss_frame icmp_error(const ss_packet_format *format) {
     ss_frame probe;
-    ss_packet_build(format, PROBE, &probe);
+    ss_packet_build(format, &HOP, PROBE, 0, &probe);
     ss_frame reply = answer(format, 0, 0);
     ss_put16(reply.bytes + IP + 2, 56);
     reply.bytes[IP + 9] = IPPROTO_ICMP;
@@ -51,14 +66,15 @@ static ss_frame icmp_error(const ss_packet_format *format) {
 // From an exact copy on the heap, so that a sanitizer sees any over-read.
 static bool reads(const ss_packet_format *format, ss_frame frame, size_t size, ss_reply *reply) {
     g_autofree uint8_t *bytes = g_memdup2(frame.bytes, size);
-    return ss_packet_read(format, bytes, size, reply);
+    ss_captured packet = ss_capture_unwrap(DLT_EN10MB, bytes, size);
+    return packet.type == ETH_P_IP && ss_packet_read(format, packet.bytes, packet.size, reply);
 }
 
 static void syn_has_zmaps_layout(void **state G_GNUC_UNUSED) {
-    ss_packet_format format = make_format();
+    g_auto(owned_format) format = make_format();
     ss_frame frame;
-    ss_packet_build(&format, PROBE, &frame);
-    assert_int_equal(format.frame_size, 66);
+    ss_packet_build(&format, &HOP, PROBE, 0, &frame);
+    assert_int_equal(frame.size, 66);
     assert_memory_equal(frame.bytes, "\2\0\0\0\0\2\2\0\0\0\0\1\x08\0", 14);
     assert_memory_equal(frame.bytes + IP, "\x45\0\0\x34\xd4\x31\0\0\x40\x06", 10);
     assert_memory_equal(frame.bytes + IP + 12, "\xc6\x13\0\2\xc6\x12\0\7", 8);
@@ -68,14 +84,15 @@ static void syn_has_zmaps_layout(void **state G_GNUC_UNUSED) {
 }
 
 static void a_million_checksums_hold(void **state G_GNUC_UNUSED) {
-    ss_packet_format format = make_format();
+    g_auto(owned_format) format = make_format();
     for (uint64_t i = 0; i < 1000000; i++) {
         uint64_t bits = i ? ss_hash(1, i) : UINT64_MAX;
         ss_frame frame;
-        ss_packet_build(&format, (ss_probe){(uint32_t)bits, (uint16_t)(bits >> 32)}, &frame);
+        ss_packet_build(&format, &HOP, (ss_probe){(uint32_t)bits, (uint16_t)(bits >> 32)}, 0,
+                        &frame);
         assert_int_equal(plain_sum(0, frame.bytes + IP, 20), 0xffff);
         assert_int_equal(plain_sum(IPPROTO_TCP + 32, frame.bytes + IP + 12, 8 + 32), 0xffff);
-        assert_in_range(ss_get16(frame.bytes + TCP), SS_SOURCE_PORT_FIRST, SS_SOURCE_PORT_LAST);
+        assert_in_range(ss_get16(frame.bytes + TCP), 32768, 61000);
     }
 }
 
@@ -87,7 +104,7 @@ static void checksums_take_odd_sizes_and_repeated_carries(void **state G_GNUC_UN
 }
 
 static void synack_is_read_with_its_fields(void **state G_GNUC_UNUSED) {
-    ss_packet_format format = make_format();
+    g_auto(owned_format) format = make_format();
     ss_frame frame = answer(&format, SYN_ACK, 1);
     ss_reply reply;
     assert_true(reads(&format, frame, 66, &reply));
@@ -105,8 +122,8 @@ static void synack_is_read_with_its_fields(void **state G_GNUC_UNUSED) {
 }
 
 static void only_true_answers_pass(void **state G_GNUC_UNUSED) {
-    ss_packet_format format = make_format();
-    ss_packet_format other_run = make_format();
+    g_auto(owned_format) format = make_format();
+    g_auto(owned_format) other_run = make_format();
     ss_reply reply;
     for (uint32_t advance = 0; advance < 2; advance++) {
         assert_true(reads(&format, answer(&format, RST_ACK, advance), 66, &reply));
@@ -126,7 +143,7 @@ static void only_true_answers_pass(void **state G_GNUC_UNUSED) {
 }
 
 static void malformed_options_spare_the_reply(void **state G_GNUC_UNUSED) {
-    ss_packet_format format = make_format();
+    g_auto(owned_format) format = make_format();
     const uint8_t sizes[] = {0, 1, 200};
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         ss_frame frame = answer(&format, SYN_ACK, 1);
@@ -138,7 +155,7 @@ static void malformed_options_spare_the_reply(void **state G_GNUC_UNUSED) {
 }
 
 static void vlan_tags_are_skipped(void **state G_GNUC_UNUSED) {
-    ss_packet_format format = make_format();
+    g_auto(owned_format) format = make_format();
     ss_frame frame = answer(&format, SYN_ACK, 1);
     memmove(frame.bytes + 16, frame.bytes + 12, 54);
     ss_put32(frame.bytes + 12, 0x81000005);
@@ -148,7 +165,7 @@ static void vlan_tags_are_skipped(void **state G_GNUC_UNUSED) {
 }
 
 static void icmp_errors_are_checked_against_their_quote(void **state G_GNUC_UNUSED) {
-    ss_packet_format format = make_format();
+    g_auto(owned_format) format = make_format();
     ss_frame frame = icmp_error(&format);
     ss_reply reply;
     assert_true(reads(&format, frame, 70, &reply));
@@ -161,7 +178,7 @@ static void icmp_errors_are_checked_against_their_quote(void **state G_GNUC_UNUS
 }
 
 static void damaged_frames_never_name_another_pair(void **state G_GNUC_UNUSED) {
-    ss_packet_format format = make_format();
+    g_auto(owned_format) format = make_format();
     const ss_frame seeds[] = {answer(&format, SYN_ACK, 1), icmp_error(&format)};
     unsigned accepted = 0;
     for (uint64_t i = 0; i < 300000; i++) {
@@ -176,6 +193,66 @@ static void damaged_frames_never_name_another_pair(void **state G_GNUC_UNUSED) {
         }
     }
     assert_in_range(accepted, 1000, 100000);
+}
+
+static void every_kind_of_probe_has_its_size_and_checksums(void **state G_GNUC_UNUSED) {
+    const struct {
+        const char *module, *args;
+        uint16_t port, size;
+    } kinds[] = {
+        {NULL, "smallest-probes", 80, 58},
+        {NULL, "linux", 80, 74},
+        {NULL, "bsd", 80, 78},
+        {"udp", "text:odd", 53, 45},
+        {"udp", NULL, 53, 59},
+        {"udp", NULL, 123, 90},
+        {"udp", NULL, 443, 1242},
+        {"icmp_echoscan", NULL, 0, 62},
+        {"icmp_echoscan", "hex:fF", 0, 43},
+    };
+    for (size_t k = 0; k < G_N_ELEMENTS(kinds); k++) {
+        g_auto(owned_format) format =
+            format_for((ss_wire_options){.probe_module = kinds[k].module,
+                                         .probe_args = kinds[k].args,
+                                         .source_addresses = "255.255.255.0-255.255.255.255",
+                                         .ttl = 9});
+        for (uint64_t i = 0; i < 10000; i++) {
+            ss_frame frame;
+            ss_packet_build(&format, &HOP, (ss_probe){(uint32_t)ss_hash(k, i), kinds[k].port}, 0,
+                            &frame);
+            assert_true(frame.size == kinds[k].size && frame.bytes[IP + 8] == 9);
+            unsigned protocol = frame.bytes[IP + 9], size = (unsigned)frame.size - TCP;
+            unsigned pseudo =
+                protocol == IPPROTO_ICMP ? 0 : plain_sum(protocol + size, frame.bytes + IP + 12, 8);
+            assert_int_equal(plain_sum(0, frame.bytes + IP, 20), 0xffff);
+            assert_int_equal(plain_sum(pseudo, frame.bytes + TCP, size), 0xffff);
+        }
+    }
+}
+
+static void any_copy_may_be_answered_though_its_port_wraps(void **state G_GNUC_UNUSED) {
+    for (int run = 0; run < 100; run++) {
+        g_auto(owned_format) format =
+            format_for((ss_wire_options){.source_ports = "40002-40005", .probes = 3});
+        for (unsigned copy = 0; copy < 4; copy++) {
+            ss_frame frame = answer(&format, SYN_ACK, 1);
+            ss_put16(frame.bytes + TCP + 2, ss_cookie_of(&format.jar, PROBE, copy).source_port);
+            assert_in_range(ss_get16(frame.bytes + TCP + 2), 40002, 40005);
+            assert_int_equal(reads(&format, frame, 66, &(ss_reply){0}), copy < 3);
+        }
+    }
+}
+
+static void a_reply_from_another_port_passes_only_when_allowed(void **state G_GNUC_UNUSED) {
+    for (int lenient = 0; lenient < 2; lenient++) {
+        g_auto(owned_format) format =
+            format_for((ss_wire_options){.validate_source_port = lenient ? "disable" : "enable"});
+        ss_frame frame = answer(&format, SYN_ACK, 1);
+        ss_put16(frame.bytes + TCP, 9999);
+        ss_reply reply = {0};
+        assert_int_equal(reads(&format, frame, 66, &reply), lenient);
+        assert_true(!lenient || reply.target_port == PROBE.port);
+    }
 }
 
 static void macs_parse_strictly(void **state G_GNUC_UNUSED) {
@@ -203,6 +280,9 @@ int main(void) {
         cmocka_unit_test(vlan_tags_are_skipped),
         cmocka_unit_test(icmp_errors_are_checked_against_their_quote),
         cmocka_unit_test(damaged_frames_never_name_another_pair),
+        cmocka_unit_test(every_kind_of_probe_has_its_size_and_checksums),
+        cmocka_unit_test(any_copy_may_be_answered_though_its_port_wraps),
+        cmocka_unit_test(a_reply_from_another_port_passes_only_when_allowed),
         cmocka_unit_test(macs_parse_strictly),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

@@ -10,6 +10,8 @@ enum { PAIR_COUNT = 4096, AT_DESTINATION = 30 };
 typedef struct {
     ss_link link;
     ss_send_result (*behave)(uint64_t call, uint32_t first_target, size_t count);
+    unsigned batch, send_tries;
+    uint64_t failures_to_end;
     uint64_t calls;
     unsigned left[PAIR_COUNT];
     guint logged;
@@ -27,9 +29,9 @@ static uint32_t target_of(const ss_frame *frame) {
     return ss_get32(frame->bytes + AT_DESTINATION) - LAB_NETWORK;
 }
 
-static ss_send_result fake_send(ss_link *link, const ss_frame *frames, size_t count,
-                                size_t frame_size G_GNUC_UNUSED) {
+static ss_send_result fake_send(ss_link *link, const ss_frame *frames, size_t count) {
     trial *t = (trial *)link;
+    assert_true(!t->batch || count <= t->batch);
     ss_send_result result = t->behave(t->calls++, target_of(frames), count);
     for (size_t i = 0; i < result.taken; i++) {
         t->left[target_of(&frames[i])]++;
@@ -40,15 +42,29 @@ static ss_send_result fake_send(ss_link *link, const ss_frame *frames, size_t co
 static bool run(trial *t, GError **error) {
     g_autoptr(ss_space) space = space_of(LAB_NETWORK, 20, 1);
     g_autoptr(ss_round) round = round_of(space, 0, space->block_count);
-    ss_packet_format format =
-        ss_packet_format_make(&ss_tcp_syn_module, 1, (ss_mac){{0}}, (ss_mac){{0}});
+    g_auto(ss_wire_settings) settings = settings_of((ss_wire_options){0}, space);
+    g_autoptr(ss_neighbours) neighbours = ss_neighbours_new();
+    ss_paths paths = {.hops = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ss_hop)), 1),
+                      .stretches =
+                          g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ss_stretch)), 1)};
     ss_news news = ss_news_make();
     g_autoptr(ss_schedule) schedule = ss_schedule_new(space, 10000, SS_SECOND, news.changes);
     fake_time = SS_SECOND;
     ss_schedule_add(schedule, round, fake_time);
     t->link.send = fake_send;
-    ss_sender sender = {&t->link, &format,    schedule,
-                        &news,    fake_clock, .pacer = ss_pacer_make(10000, fake_time)};
+    ss_sender sender = {
+        .paths = &paths,
+        .egresses = &(ss_egress){.link = &t->link},
+        .neighbours = neighbours,
+        .format = &settings.format,
+        .schedule = schedule,
+        .news = &news,
+        .clock = fake_clock,
+        .pacer = ss_pacer_make(10000, fake_time),
+        .batch = t->batch,
+        .send_tries = t->send_tries,
+        .failures_to_end = t->failures_to_end,
+    };
     bool alive = true;
     while (alive && ss_sender_step_at(&sender) != SS_NEVER) {
         fake_time = MAX(fake_time, ss_sender_step_at(&sender));
@@ -59,6 +75,7 @@ static bool run(trial *t, GError **error) {
     t->logged = news.sent->len;
     t->failures = news.traffic.send_failures;
     ss_news_clear(&news);
+    ss_paths_clear(&paths);
     return alive;
 }
 
@@ -90,6 +107,16 @@ static void a_refused_probe_is_given_up_and_spoils_its_round(void **state G_GNUC
     assert_true(t.logged == PAIR_COUNT - 1 && t.failures == 1 && t.lossy);
 }
 
+static void retries_batches_and_the_failure_limit_are_obeyed(void **state G_GNUC_UNUSED) {
+    trial patient = {.behave = refuse_one, .batch = 3, .send_tries = 80, .failures_to_end = 2};
+    assert_true(run(&patient, NULL));
+    assert_int_equal(patient.calls, PAIR_COUNT + 79);
+    trial strict = {.behave = refuse_one, .send_tries = 1, .failures_to_end = 1};
+    GError *error = NULL;
+    assert_false(run(&strict, &error));
+    assert_error_has(&error, "--max-sendto-failures");
+}
+
 static ss_send_result drop_one(uint64_t call, uint32_t target G_GNUC_UNUSED, size_t count) {
     return (ss_send_result){.taken = count, .dropped = call == 5};
 }
@@ -117,6 +144,7 @@ int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passing_faults_lose_and_repeat_nothing),
         cmocka_unit_test(a_refused_probe_is_given_up_and_spoils_its_round),
+        cmocka_unit_test(retries_batches_and_the_failure_limit_are_obeyed),
         cmocka_unit_test(a_drop_in_the_driver_spoils_its_round),
         cmocka_unit_test(a_link_that_takes_nothing_fails_in_the_end),
     };

@@ -43,6 +43,7 @@ static scan *open_scan(ss_wire_options options, unsigned prefix_length) {
     s->round = round_of(s->space, 0, s->space->block_count);
     s->reply_times_us = g_array_new(FALSE, FALSE, sizeof(int64_t));
     options.cooldown_us = 100000;
+    options.keep_privileges = true;
     GError *error = NULL;
     s->wire = ss_wire_open(&options, s->space, &s->facts, &error);
     assert_string_equal(error ? error->message : "", "");
@@ -117,8 +118,7 @@ static void mistakes_name_their_remedy(void **state G_GNUC_UNUSED) {
     assert_refused((ss_wire_options){.interface = "eth9"}, LAB_NETWORK, "'eth9'; give -i");
     assert_refused((ss_wire_options){.link = "dpdk"}, LAB_NETWORK, "sendmmsg or xdp");
     assert_refused((ss_wire_options){.gateway_mac = "02:00"}, LAB_NETWORK, "write -G as");
-    assert_refused((ss_wire_options){0}, 0x7f800001, "is not Ethernet");
-    assert_refused((ss_wire_options){0}, 0xc6130001, "has no gateway");
+    assert_refused((ss_wire_options){.link = "xdp"}, 0x7f800001, "needs Ethernet");
     shell("ip route add unreachable 198.18.9.0/24");
     assert_refused((ss_wire_options){0}, LAB_NETWORK + 0x901, "no route to 198.18.9.1");
     shell("ip route replace 198.18.9.0/24 via 198.19.0.9 dev scan0 onlink");
@@ -206,6 +206,16 @@ static void late_replies_are_delivered(void **state G_GNUC_UNUSED) {
     assert_each_answered_once(s);
 }
 
+static void the_rate_can_be_scaled(void **state G_GNUC_UNUSED) {
+    g_autoptr(scan) s = open_scan((ss_wire_options){.rate = 4000}, 21);
+    s->wire->scale_rate(s->wire, 0.5);
+    s->wire->scale_rate(s->wire, 0.5);
+    s->wire->submit(s->wire, s->round);
+    await_settled(s);
+    assert_each_answered_once(s);
+    assert_in_range(busiest(s->reply_times_us, G_USEC_PER_SEC), 300, 1050);
+}
+
 static void halting_stops_packets_at_once(void **state G_GNUC_UNUSED) {
     g_autoptr(scan) s = open_scan((ss_wire_options){.rate = 10000}, 16);
     s->wire->submit(s->wire, s->round);
@@ -288,6 +298,7 @@ int main(void) {
         cmocka_unit_test(later_rounds_pass_one_that_the_ceiling_holds),
         cmocka_unit_test(a_full_queue_delays_probes_but_loses_none),
         cmocka_unit_test(late_replies_are_delivered),
+        cmocka_unit_test(the_rate_can_be_scaled),
         cmocka_unit_test(halting_stops_packets_at_once),
         cmocka_unit_test(capture_drops_make_the_round_lossy),
         cmocka_unit_test(a_dead_link_fails_the_scan),

@@ -10,6 +10,8 @@ typedef enum {
     SS_REPLY_SYNACK,
     SS_REPLY_RST,
     SS_REPLY_ICMP, // an ICMP error that quotes the probe
+    SS_REPLY_UDP,
+    SS_REPLY_ECHO,
 } ss_reply_kind;
 
 typedef struct {
@@ -32,6 +34,8 @@ typedef struct {
     int64_t timestamp_value, timestamp_echo;
 
     uint8_t icmp_type, icmp_code;
+    uint32_t icmp_rest; // the header's last four bytes: an echo's identifier and sequence number
+    uint16_t udp_size;  // as its header says, that included
 
     const uint8_t *data; // the payload; lives only as long as the call that delivers the reply
     uint16_t data_size;

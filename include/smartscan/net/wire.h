@@ -25,13 +25,17 @@ typedef struct {
     unsigned ttl, probes, batch;
     unsigned send_tries;      // --retries, and one more
     uint64_t failures_to_end; // --max-sendto-failures, and one more
+
+    bool keep_privileges; // for a process that opens several wires
 } ss_wire_options;
 
-// What the wire settled on.
+// What the wire settled on. Where targets leave by several ways, the main one.
 typedef struct {
     char interface[16];
     uint32_t source_address, gateway_address; // the gateway is 0 when there is none
     char source_mac[18], gateway_mac[18];
+    uint32_t sources[256]; // those of -S, or else `source_address` alone
+    unsigned source_count;
     uint16_t source_port_first, source_port_last;
 } ss_wire_facts;
 
@@ -45,7 +49,8 @@ bool ss_probe_digest(const ss_wire_options *options, const ss_space *space, ss_d
 // The packet rate that the options come to; 0 is unlimited.
 uint64_t ss_wire_rate(const ss_wire_options *options);
 
-// Finds the route and opens every socket, but sends no probe. The space must outlive the result.
+// Finds the routes, opens every socket and drops the process's privileges, but sends no probe.
+// Every earlier thread must accept signals. The space must outlive the result.
 ss_transport *ss_wire_open(const ss_wire_options *options, const ss_space *space,
                            ss_wire_facts *facts, GError **error);
 

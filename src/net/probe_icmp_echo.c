@@ -1,0 +1,63 @@
+#include "bytes.h"
+#include "payload.h"
+#include "probe_module.h"
+
+#include <netinet/ip_icmp.h>
+
+enum { AT_TYPE = 0, AT_CODE = 1, AT_CHECKSUM = 2, AT_IDENTIFIER = 4, AT_SEQUENCE = 6, AT_DATA = 8 };
+enum { DEFAULT_PAYLOAD_SIZE = 20 };
+
+static bool write_blank(GByteArray *segment, const char *args, uint16_t port G_GNUC_UNUSED,
+                        GError **error) {
+    static const uint8_t REQUEST[AT_DATA + DEFAULT_PAYLOAD_SIZE] = {[AT_TYPE] = ICMP_ECHO};
+    g_byte_array_append(segment, REQUEST, args ? AT_DATA : sizeof REQUEST);
+    return !args || ss_payload_append(segment, args, error);
+}
+
+// The identifier and the sequence number hold the cookie between them.
+static void fill(uint8_t *segment, ss_probe probe G_GNUC_UNUSED, ss_cookie cookie, uint64_t sum,
+                 uint64_t pseudo_sum G_GNUC_UNUSED) {
+    ss_put32(segment + AT_IDENTIFIER, cookie.sequence);
+    ss_put16(segment + AT_CHECKSUM, ss_checksum(sum + cookie.sequence));
+}
+
+static bool carries_cookie(const ss_cookie_jar *jar, const uint8_t *segment, uint32_t target) {
+    return ss_get32(segment + AT_IDENTIFIER) ==
+           ss_cookie_of(jar, (ss_probe){target, 0}, 0).sequence;
+}
+
+static bool read_reply(const ss_cookie_jar *jar, const uint8_t *segment, size_t size,
+                       ss_reply *reply) {
+    if (size < AT_DATA || segment[AT_TYPE] != ICMP_ECHOREPLY ||
+        !carries_cookie(jar, segment, reply->target)) {
+        return false;
+    }
+    reply->kind = SS_REPLY_ECHO;
+    reply->success = true;
+    reply->icmp_code = segment[AT_CODE];
+    reply->icmp_rest = ss_get32(segment + AT_IDENTIFIER);
+    reply->data = segment + AT_IDENTIFIER;
+    reply->data_size = (uint16_t)(size - AT_IDENTIFIER);
+    return true;
+}
+
+static bool read_quote(const ss_cookie_jar *jar, const uint8_t *quote, ss_reply *reply) {
+    return quote[AT_TYPE] == ICMP_ECHO && carries_cookie(jar, quote, reply->target);
+}
+
+static void print(FILE *out, const uint8_t *segment) {
+    fprintf(out, "icmp { type: %u | code: %u | checksum: 0X%04X | id: %u | seq: %u }\n",
+            segment[AT_TYPE], segment[AT_CODE], ss_get16(segment + AT_CHECKSUM),
+            ss_get16(segment + AT_IDENTIFIER), ss_get16(segment + AT_SEQUENCE));
+}
+
+const ss_probe_module ss_icmp_echo_module = {
+    .protocol = IPPROTO_ICMP,
+    .capture_filter = "icmp",
+    .snap_length = 160,
+    .write_blank = write_blank,
+    .fill = fill,
+    .read_reply = read_reply,
+    .read_quote = read_quote,
+    .print = print,
+};
