@@ -175,6 +175,14 @@ bool state_folder_finish(const state_folder *state, GError **error) {
             return ss_fail_errno(error, "cannot remove %s", path);
         }
     }
+    // A kill can leave the draft of a file that was being replaced.
+    g_autoptr(GDir) folder = g_dir_open(state->path, 0, NULL);
+    for (const char *name; folder && (name = g_dir_read_name(folder));) {
+        g_autofree char *path = state_folder_file(state, name);
+        if (g_regex_match_simple("^(state\\.json|targets)\\.[0-9A-Z]{6}$", name, 0, 0)) {
+            g_unlink(path);
+        }
+    }
     return true;
 }
 

@@ -35,7 +35,7 @@ survives_kills -e 3 --tpr 0.9 --method sequential -O json
 # A limit on file size stops a scan half-way, as a full disk does.
 stop_half_way() {
     rm -rf state out.*
-    (ulimit -f 500 && ! "${scan[@]}" "$@" "${files[@]}" --state state 2>stopped.err)
+    (ulimit -f 200 && ! "${scan[@]}" "$@" "${files[@]}" --state state 2>stopped.err)
     grep -q 'cannot write .*out.log: File too large' stopped.err || fail "no cause in: $(cat stopped.err)"
     holds out.json '.complete == false and .ports["80"].recall_lower_bound == 0'
 }
