@@ -82,7 +82,7 @@ static int configure(BoosterHandle booster, const ss_boosting *settings) {
         const char *name;
         double value;
     } numbers[] = {
-        {"nthread", 1},
+        {"nthread", settings->hardware ? settings->hardware->threads : 1},
         {"verbosity", 0},
         {"seed", 0},
         {"base_score", 0.5},

@@ -1,4 +1,4 @@
-#include "chain.h"
+#include "smartscan/plan/chain.h"
 
 #include <math.h>
 
@@ -6,19 +6,19 @@ static char *model_name(uint16_t port) {
     return g_strdup_printf("port-%u.json", port);
 }
 
-ss_bundle *chain_to_bundle(const port_chain *chain) {
-    ss_bundle *bundle = ss_bundle_new(chain->sequential ? "sequential" : "parallel");
+ss_bundle *ss_chain_to_bundle(const ss_chain *chain) {
+    ss_bundle *bundle = ss_bundle_new(chain->kind == SS_SEQUENTIAL ? "sequential" : "parallel");
     json_object *order = ss_json_put(bundle->manifest, "port_order", json_object_new_array());
-    ss_json_put(bundle->manifest, "features", schema_to_json(chain->schema));
+    ss_json_put(bundle->manifest, "features", ss_schema_to_json(chain->schema));
     json_object *tables = ss_json_put(bundle->manifest, "thresholds", json_object_new_object());
-    for (const chain_link *link = chain->links; link < chain->links + chain->length; link++) {
+    for (const ss_link *link = chain->links; link < chain->links + chain->length; link++) {
         g_autofree char *name = model_name(link->port);
         g_autofree char *key = g_strdup_printf("%u", link->port);
         ss_bundle_add(bundle, name, link->forest);
         json_object_array_add(order, json_object_new_int(link->port));
         json_object *table = ss_json_put(tables, key, json_object_new_array());
         for (guint i = 0; i < link->points->len; i++) {
-            operating_point point = g_array_index(link->points, operating_point, i);
+            ss_operating_point point = g_array_index(link->points, ss_operating_point, i);
             json_object *row = json_object_new_object();
             ss_json_put_number(row, "threshold", point.threshold);
             ss_json_put_number(row, "tpr", point.tpr);
@@ -37,11 +37,11 @@ static bool read_share(json_object *row, const char *key, double least, double *
            *share >= least && *share <= 1;
 }
 
-static bool read_points(json_object *manifest, chain_link *link) {
+static bool read_points(json_object *manifest, ss_link *link) {
     g_autofree char *pointer = g_strdup_printf("/thresholds/%u", link->port);
     json_object *table = ss_json_get(manifest, pointer, json_type_array);
-    link->points = g_array_new(FALSE, FALSE, sizeof(operating_point));
-    operating_point point = {0};
+    link->points = g_array_new(FALSE, FALSE, sizeof(ss_operating_point));
+    ss_operating_point point = {0};
     for (size_t i = 0; table && i < json_object_array_length(table); i++) {
         json_object *row = json_object_array_get_idx(table, i);
         if (!read_share(row, "threshold", 0, &point.threshold) ||
@@ -54,33 +54,33 @@ static bool read_points(json_object *manifest, chain_link *link) {
     return table;
 }
 
-static bool read_link(const ss_bundle *bundle, port_chain *chain, json_object *port,
-                      GError **error) {
+static bool read_link(const ss_bundle *bundle, ss_chain *chain, json_object *port, GError **error) {
     int number = json_object_is_type(port, json_type_int) ? json_object_get_int(port) : -1;
-    bool valid = number >= 0 && number <= UINT16_MAX && chain->length < CHAIN_PORT_LIMIT;
+    bool valid = number >= 0 && number <= UINT16_MAX && chain->length < SS_CHAIN_PORTS;
     for (uint32_t i = 0; i < chain->length; i++) {
         valid &= chain->links[i].port != number;
     }
     if (!valid) {
         return ss_bundle_fail(bundle, "port_order", error);
     }
-    chain_link *link = &chain->links[chain->length];
+    ss_link *link = &chain->links[chain->length];
     link->port = (uint16_t)number;
-    link->input_count = chain->sequential ? chain->length : 0;
     chain->length++;
+    ss_chain_connect(chain);
     if (!read_points(bundle->manifest, link)) {
         return ss_bundle_fail(bundle, "thresholds", error);
     }
     g_autofree char *name = model_name(link->port);
     link->forest = ss_bundle_forest(bundle, name, SS_SPARSE_BITS,
-                                    chain_width(chain, link->input_count), error);
+                                    ss_chain_width(chain, link->input_count), error);
     return link->forest;
 }
 
-port_chain *chain_from_bundle(const ss_bundle *bundle, GError **error) {
-    g_autoptr(port_chain) chain = g_new0(port_chain, 1);
-    chain->sequential = g_str_equal(ss_bundle_method(bundle), "sequential");
-    chain->schema = schema_from_json(ss_json_get(bundle->manifest, "/features", json_type_array));
+ss_chain *ss_chain_from_bundle(const ss_bundle *bundle, GError **error) {
+    g_autoptr(ss_chain) chain = g_new0(ss_chain, 1);
+    chain->kind = g_str_equal(ss_bundle_method(bundle), "sequential") ? SS_SEQUENTIAL : SS_PARALLEL;
+    chain->schema =
+        ss_schema_from_json(ss_json_get(bundle->manifest, "/features", json_type_array));
     json_object *order = ss_json_get(bundle->manifest, "/port_order", json_type_array);
     if (!chain->schema || !order) {
         ss_bundle_fail(bundle, order ? "features" : "port_order", error);

@@ -10,7 +10,7 @@ typedef struct {
 
 struct ranking {
     const ss_plan_options *options;
-    const geo_vectors *vectors;
+    const ss_vectors *vectors;
     GPtrArray *runs_by_vector;
 
     uint32_t port;
@@ -56,7 +56,7 @@ static void free_class(void *entry) {
     g_free(entry);
 }
 
-ranking *ranking_new(const ss_plan_options *options, const geo_vectors *vectors) {
+ranking *ranking_new(const ss_plan_options *options, const ss_vectors *vectors) {
     ranking *self = g_new0(ranking, 1);
     self->options = options;
     self->vectors = vectors;
@@ -90,7 +90,7 @@ static void add_replied_classes(ranking *self, uint32_t vector, const uint32_t *
     const GArray *runs = self->runs_by_vector->pdata[vector];
     for (guint i = 0; i < runs->len; i++) {
         target_run run = g_array_index(runs, target_run, i);
-        ss_mask earlier[CHAIN_PORT_LIMIT];
+        ss_mask earlier[SS_CHAIN_PORTS];
         ss_mask replied = SS_MASK_EMPTY;
         for (uint32_t input = 0; input < input_count; input++) {
             earlier[input] = ss_pairset_get(hits, run.block, order[input]);
@@ -119,8 +119,8 @@ static int best_first(const void *a, const void *b) {
                : (x->tie_breaker > y->tie_breaker) - (x->tie_breaker < y->tie_breaker);
 }
 
-void ranking_start(ranking *self, const port_chain *chain, const chain_link *link,
-                   const uint32_t *order, const ss_pairset *hits) {
+void ranking_start(ranking *self, const ss_chain *chain, const ss_link *link, const uint32_t *order,
+                   const ss_pairset *hits) {
     const ss_space *space = self->options->space;
     self->port = space->port_indexes[link->port];
     self->first_port = link->input_count ? order[0] : SS_NONE;
@@ -135,10 +135,11 @@ void ranking_start(ranking *self, const port_chain *chain, const chain_link *lin
             add_replied_classes(self, vector, order, link->input_count, hits);
         }
     }
-    g_autofree uint8_t *row = g_malloc0(chain_width(chain, link->input_count));
+    g_autofree uint8_t *row = g_malloc0(ss_chain_width(chain, link->input_count));
     for (guint i = 0; i < self->classes->len; i++) {
         target_class *entry = self->classes->pdata[i];
-        entry->score = chain_score(chain, link, self->vectors, entry->vector, entry->replies, row);
+        entry->score =
+            ss_chain_score(chain, link, self->vectors, entry->vector, entry->replies, row);
     }
     g_ptr_array_sort(self->classes, best_first);
 }

@@ -16,35 +16,35 @@ enum { LEAST_ROUND = 512, LARGEST_ROUND = 1 << 26 };
 typedef struct {
     ss_planner planner;
     ss_plan_options options;
-    bool sequential;
+    ss_chain_kind kind;
     ss_pairset *hits;
     unsigned unobserved;
     training_sample sample;
-    double sampled_responders[CHAIN_PORT_LIMIT];
+    double sampled_responders[SS_CHAIN_PORTS];
 
-    port_chain *chain;
-    geo_vectors *vectors;
+    ss_chain *chain;
+    ss_vectors *vectors;
     ranking *ranking;
-    const chain_link *links[CHAIN_PORT_LIMIT]; // by port index
-    uint32_t order[CHAIN_PORT_LIMIT];
+    const ss_link *links[SS_CHAIN_PORTS]; // by port index
+    uint32_t order[SS_CHAIN_PORTS];
     uint32_t turn; // in `order`
     bool turn_started;
     uint64_t turn_limit; // of the port's reached pairs, under a budget
     GArray *course;      // of ss_band: the port's totals at the turn's start and after each round
-    bool stopped[CHAIN_PORT_LIMIT];
+    bool stopped[SS_CHAIN_PORTS];
 } paper_planner;
 
 static bool adopt_chain(paper_planner *self, GError **error) {
     const ss_space *space = self->options.space;
     const char *path = self->options.bundle ? self->options.bundle->path : "";
-    const chain_link *skipped = NULL;
+    const ss_link *skipped = NULL;
     uint32_t count = 0;
     for (uint32_t i = 0; i < self->chain->length; i++) {
-        const chain_link *link = &self->chain->links[i];
+        const ss_link *link = &self->chain->links[i];
         uint32_t port = space->port_indexes[link->port];
         if (port == SS_NONE) {
             skipped = link;
-        } else if (skipped && self->chain->sequential) {
+        } else if (skipped && self->chain->kind == SS_SEQUENTIAL) {
             return ss_fail(error, "%s predicts port %u from port %u; add that port to -p", path,
                            link->port, skipped->port);
         } else {
@@ -58,6 +58,7 @@ static bool adopt_chain(paper_planner *self, GError **error) {
                            space->ports[port]);
         }
     }
+    self->vectors = ss_vectors_new(self->chain->schema, self->options.geo);
     self->ranking = ranking_new(&self->options, self->vectors);
     self->planner.port_order = self->order;
     self->planner.phase = "scanning";
@@ -75,8 +76,11 @@ static bool plan_sample(paper_planner *self, ss_round *round, GError **error) {
     if (round->pair_count) {
         return true;
     }
-    self->chain = training_sample_learn(&self->sample, self->sequential, &self->vectors,
-                                        self->sampled_responders, error);
+    g_autoptr(ss_dataset) dataset = training_sample_dataset(&self->sample);
+    for (uint32_t port = 0; port < dataset->space->port_count; port++) {
+        self->sampled_responders[port] = ss_dataset_positives(dataset, port);
+    }
+    self->chain = ss_chain_train(dataset, self->kind, NULL, NULL, error);
     return self->chain && adopt_chain(self, error);
 }
 
@@ -166,10 +170,10 @@ static void set_curve(const paper_planner *self, uint32_t port, ss_forecast *for
     double hedge =
         HEDGE_RESPONDERS / (HEDGE_RESPONDERS + fmax(50, self->sampled_responders[port] / 5));
     g_autofree ss_band *bands = g_new(ss_band, points->len + 1);
-    operating_point before = {0};
+    ss_operating_point before = {0};
     for (guint i = 0; i <= points->len; i++) {
-        operating_point point = i < points->len ? g_array_index(points, operating_point, i)
-                                                : (operating_point){0, 1, 1};
+        ss_operating_point point = i < points->len ? g_array_index(points, ss_operating_point, i)
+                                                   : (ss_operating_point){0, 1, 1};
         double share = point.probe_share - before.probe_share;
         bands[i] = (ss_band){share * pairs, point.tpr - before.tpr + hedge * share};
         before = point;
@@ -216,26 +220,26 @@ static ss_bundle *save(ss_planner *planner, GError **error) {
         ss_fail(error, "the scan ended before a model was trained; nothing was saved");
         return NULL;
     }
-    return chain_to_bundle(self->chain);
+    return ss_chain_to_bundle(self->chain);
 }
 
 static void free_planner(ss_planner *planner) {
     paper_planner *self = (paper_planner *)planner;
     g_clear_pointer(&self->ranking, ranking_free);
-    g_clear_pointer(&self->vectors, geo_vectors_free);
-    g_clear_pointer(&self->chain, chain_free);
+    g_clear_pointer(&self->vectors, ss_vectors_free);
+    g_clear_pointer(&self->chain, ss_chain_free);
     ss_pairset_free(self->hits);
     g_array_unref(self->course);
     g_free(self);
 }
 
 static bool load_chain(paper_planner *self, GError **error) {
-    self->chain = chain_from_bundle(self->options.bundle, error);
+    self->chain = ss_chain_from_bundle(self->options.bundle, error);
     if (!self->chain) {
         return false;
     }
     for (guint i = 0; i < self->chain->schema->len; i++) {
-        ss_geo_field field = g_array_index(self->chain->schema, geo_feature, i).field;
+        ss_geo_field field = g_array_index(self->chain->schema, ss_geo_feature, i).field;
         if (!self->options.geo->has_field[field]) {
             return ss_fail(error,
                            "%s needs the field %s, which no database has for these targets; add "
@@ -243,21 +247,20 @@ static bool load_chain(paper_planner *self, GError **error) {
                            self->options.bundle->path, SS_FIELD_NAMES[field]);
         }
     }
-    self->vectors = geo_vectors_new(self->chain->schema, self->options.geo);
     return adopt_chain(self, error);
 }
 
-static ss_planner *new_planner(const ss_plan_options *options, bool sequential, GError **error) {
-    if (options->space->port_count > CHAIN_PORT_LIMIT) {
+static ss_planner *new_planner(const ss_plan_options *options, ss_chain_kind kind, GError **error) {
+    if (options->space->port_count > SS_CHAIN_PORTS) {
         ss_fail(error, "the paper's methods take at most %d ports; use --method adaptive",
-                CHAIN_PORT_LIMIT);
+                SS_CHAIN_PORTS);
         return NULL;
     }
     paper_planner *self = g_new0(paper_planner, 1);
     self->planner =
         (ss_planner){plan, observe, stop, forecast, save, free_planner, .phase = "sampling"};
     self->options = *options;
-    self->sequential = sequential;
+    self->kind = kind;
     self->hits = ss_pairset_new(options->space);
     self->course = g_array_new(FALSE, FALSE, sizeof(ss_band));
     self->sample = training_sample_make(&self->options, self->hits);
@@ -269,9 +272,9 @@ static ss_planner *new_planner(const ss_plan_options *options, bool sequential, 
 }
 
 ss_planner *ss_parallel_new(const ss_plan_options *options, GError **error) {
-    return new_planner(options, false, error);
+    return new_planner(options, SS_PARALLEL, error);
 }
 
 ss_planner *ss_sequential_new(const ss_plan_options *options, GError **error) {
-    return new_planner(options, true, error);
+    return new_planner(options, SS_SEQUENTIAL, error);
 }

@@ -1,7 +1,5 @@
 #include "training_sample.h"
 
-#include "classes.h"
-
 #include <math.h>
 
 // The paper trains on 17.5 million addresses, 0.6% of the routed Internet. A smaller space needs
@@ -14,11 +12,6 @@ static const double ENOUGH_RESPONDERS = 4000;
 static const double PART_OF_BUDGET = 0.2;
 static const double HELD_OUT_SHARE = 0.2;
 enum { PICKS_PER_ROUND = 1 << 19, SUSPICIOUS_HITS = 2 };
-
-typedef struct {
-    const training_sample *sample;
-    GHashTable *examples; // set of chain_example, with the place standing in for the vector
-} collector;
 
 static double largest_share(const ss_plan_options *options) {
     const ss_space *space = options->space;
@@ -41,17 +34,12 @@ training_sample training_sample_make(const ss_plan_options *options, const ss_pa
     };
 }
 
-static ss_mask sampled(const training_sample *sample, uint32_t block, double part) {
-    return ss_sample_block(sample->key, sample->options->space->prefixes[block],
-                           sample->share * part);
-}
-
 void training_sample_plan(training_sample *sample, ss_round *round) {
     const ss_space *space = sample->options->space;
     for (; !round->pair_count && sample->next_part < sample->parts; sample->next_part++) {
         for (uint32_t block = sample->next_part; block < space->block_count;
              block += sample->parts) {
-            ss_mask addresses = sampled(sample, block, 1);
+            ss_mask addresses = ss_sample_block(sample->key, space->prefixes[block], sample->share);
             for (uint32_t port = 0; port < space->port_count; port++) {
                 ss_round_add(
                     round, block, port,
@@ -98,102 +86,12 @@ void training_sample_plan_checks(const training_sample *sample, ss_round *round)
     }
 }
 
-static guint hash_example(const void *key) {
-    const chain_example *example = key;
-    return (guint)ss_hash(example->open_ports, example->vector);
-}
-
-static gboolean same_example(const void *a, const void *b) {
-    const chain_example *x = a;
-    const chain_example *y = b;
-    return x->open_ports == y->open_ports && x->vector == y->vector;
-}
-
-static int by_vector_and_ports(const void *a, const void *b) {
-    const chain_example *x = a;
-    const chain_example *y = b;
-    return x->vector != y->vector
-               ? (x->vector > y->vector) - (x->vector < y->vector)
-               : (x->open_ports > y->open_ports) - (x->open_ports < y->open_ports);
-}
-
-static GHashTable *new_example_set(void) {
-    return g_hash_table_new_full(hash_example, same_example, g_free, NULL);
-}
-
-static void merge_example(GHashTable *examples, chain_example example) {
-    chain_example *entry = g_hash_table_lookup(examples, &example);
-    if (entry) {
-        entry->training += example.training;
-        entry->held_out += example.held_out;
-    } else if (example.training + example.held_out > 0) {
-        g_hash_table_add(examples, g_memdup2(&example, sizeof example));
-    }
-}
-
-static void collect_run(void *context, target_run run, uint32_t place) {
-    collector *into = context;
-    const training_sample *sample = into->sample;
-    uint32_t port_count = sample->options->space->port_count;
-    ss_mask addresses =
-        ss_mask_and(sampled(sample, run.block, 1), ss_mask_span(run.first, run.last));
-    if (!ss_mask_any(addresses)) {
-        return;
-    }
-    ss_mask hits[CHAIN_PORT_LIMIT];
-    ss_mask active = SS_MASK_EMPTY;
-    for (uint32_t port = 0; port < port_count; port++) {
-        hits[port] = ss_pairset_get(sample->hits, run.block, port);
-        if (ss_mask_answers_all(hits[port])) {
-            return;
-        }
-        active = ss_mask_or(active, ss_mask_and(hits[port], addresses));
-    }
-    ss_mask held_out = sampled(sample, run.block, HELD_OUT_SHARE);
-    SS_MASK_FOR_EACH(bit, active) {
-        bool held = ss_mask_has(&held_out, bit);
-        merge_example(into->examples,
-                      (chain_example){reply_bits(hits, port_count, bit), place, !held, held});
-    }
-    ss_mask silent = ss_mask_minus(addresses, active);
-    merge_example(into->examples,
-                  (chain_example){0, place, ss_mask_count(ss_mask_minus(silent, held_out)),
-                                  ss_mask_count(ss_mask_and(silent, held_out))});
-}
-
-port_chain *training_sample_learn(const training_sample *sample, bool sequential,
-                                  geo_vectors **vectors, double *responders, GError **error) {
-    const ss_space *space = sample->options->space;
-    const ss_geo *geo = sample->options->geo;
-    g_autoptr(GHashTable) by_place = new_example_set();
-    visit_runs(space, geo, collect_run, &(collector){sample, by_place});
-
-    g_autofree double *addresses = g_new0(double, geo->places->len);
-    g_autofree double *active = g_new0(double, geo->places->len);
-    g_autoptr(GList) placed = g_hash_table_get_keys(by_place);
-    for (GList *item = placed; item; item = item->next) {
-        const chain_example *example = item->data;
-        double count = example->training + example->held_out;
-        addresses[example->vector] += count;
-        active[example->vector] += example->open_ports ? count : 0;
-        for (uint32_t port = 0; port < space->port_count; port++) {
-            responders[port] += example->open_ports >> port & 1 ? count : 0;
-        }
-    }
-    g_autoptr(GArray) schema = schema_learn(geo, addresses, active);
-    *vectors = geo_vectors_new(schema, geo);
-
-    g_autoptr(GHashTable) by_vector = new_example_set();
-    for (GList *item = placed; item; item = item->next) {
-        chain_example example = *(chain_example *)item->data;
-        example.vector = (*vectors)->of_place[example.vector];
-        merge_example(by_vector, example);
-    }
-    g_autoptr(GArray) examples = g_array_new(FALSE, FALSE, sizeof(chain_example));
-    g_autoptr(GList) merged = g_list_sort(g_hash_table_get_keys(by_vector), by_vector_and_ports);
-    for (GList *item = merged; item; item = item->next) {
-        g_array_append_vals(examples, item->data, 1);
-    }
-    return chain_train(sequential, schema, *vectors, examples, space->ports, space->port_count,
-                       error);
+ss_dataset *training_sample_dataset(const training_sample *sample) {
+    ss_sampling sampling = {.geo = sample->options->geo,
+                            .open = sample->hits,
+                            .key = sample->key,
+                            .active_share = sample->share,
+                            .inactive_share = sample->share,
+                            .held_out_share = HELD_OUT_SHARE};
+    return ss_dataset_new(&sampling, NULL);
 }

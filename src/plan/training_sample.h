@@ -1,7 +1,7 @@
 // The paper's training sample: a uniform share of the addresses, probed on every port.
 #pragma once
 
-#include "chain.h"
+#include "smartscan/plan/chain.h"
 #include "smartscan/plan/planner.h"
 
 typedef struct {
@@ -24,6 +24,4 @@ bool training_sample_grow(training_sample *sample);
 // middleboxes from dense networks.
 void training_sample_plan_checks(const training_sample *sample, ss_round *round);
 
-// Trains on the answers. `responders` gets each port's count in the sample, middleboxes aside.
-port_chain *training_sample_learn(const training_sample *sample, bool sequential,
-                                  geo_vectors **vectors, double *responders, GError **error);
+ss_dataset *training_sample_dataset(const training_sample *sample);

@@ -23,7 +23,7 @@ static ss_forest *train(ss_feature_kind kind, int depth) {
         bool label = ((row[0] > row[1]) ^ row[3]) != (ss_uniform(1, i) < 0.2);
         ss_examples_add(examples, row, label, 1, 0);
     }
-    ss_boosting settings = {21, depth, 0.3, 1, 1, 1, 0, 1, 256};
+    ss_boosting settings = {21, depth, 0.3, 1, 1, 1, 0, 1, 256, NULL};
     ss_forest *forest = ss_booster_train(examples, &settings, NULL);
     assert_non_null(forest);
     return forest;

@@ -22,6 +22,11 @@ void ss_examples_add(ss_examples *examples, const uint8_t *row, float label, flo
                      float margin);
 
 typedef struct {
+    unsigned threads;
+    bool cuda;
+} ss_hardware;
+
+typedef struct {
     int trees, depth;
     double learning_rate;
     double positive_weight; // scale_pos_weight
@@ -30,8 +35,10 @@ typedef struct {
     double max_step;     // max_delta_step; 0 is none
     double column_share; // colsample_bytree
     int bins;            // max_bin
+    const ss_hardware
+        *hardware; // NULL: one thread, so that the result does not depend on the machine
 } ss_boosting;
 
-// Uses one thread, so that the result does not depend on the machine. There must be a row.
+// There must be a row.
 ss_forest *ss_booster_train(const ss_examples *examples, const ss_boosting *settings,
                             GError **error);

@@ -1,5 +1,7 @@
 #include "evidence.h"
 
+#include "smartscan/base/sort.h"
+
 #include <math.h>
 
 enum {
@@ -179,12 +181,6 @@ void evidence_observe(evidence *known, const ss_round *round, const ss_mask *hit
     update_byte_lift(known);
 }
 
-static int by_falling_weight(const void *a, const void *b, void *weights) {
-    double x = ((const double *)weights)[*(const uint32_t *)a];
-    double y = ((const double *)weights)[*(const uint32_t *)b];
-    return (x < y) - (x > y);
-}
-
 // A port's weight is the sum, over all ports, of the share of their responders that it has too.
 void evidence_order_ports(evidence *known) {
     const ss_space *space = known->space;
@@ -205,6 +201,5 @@ void evidence_order_ports(evidence *known) {
             }
         }
     }
-    g_qsort_with_data(known->port_order, (int)space->port_count, sizeof(uint32_t),
-                      by_falling_weight, weights);
+    ss_sort_by_falling_weight(known->port_order, space->port_count, weights);
 }

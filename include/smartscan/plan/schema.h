@@ -8,24 +8,24 @@
 typedef struct {
     ss_geo_field field;
     const char *value;
-} geo_feature;
+} ss_geo_feature;
 
 // Keeps the features that 0.05% of the addresses, or of the responding addresses, have. Both
-// counts are by place. Returns a GArray of geo_feature.
-GArray *schema_learn(const ss_geo *geo, const double *addresses, const double *responders);
+// counts are by place. Returns a GArray of ss_geo_feature.
+GArray *ss_schema_learn(const ss_geo *geo, const double *addresses, const double *responders);
 
 // Names such as "country=NL" and "as_name=telecom". NULL when one is not such a name.
-json_object *schema_to_json(const GArray *schema);
-GArray *schema_from_json(json_object *names);
+json_object *ss_schema_to_json(const GArray *schema);
+GArray *ss_schema_from_json(json_object *names);
 
 // The distinct feature vectors among the targets' places.
 typedef struct {
     uint32_t *of_place;
     GPtrArray *features; // by vector: GBytes of rising uint32_t feature numbers
-} geo_vectors;
+} ss_vectors;
 
-geo_vectors *geo_vectors_new(const GArray *schema, const ss_geo *geo);
-void geo_vectors_free(geo_vectors *vectors);
+ss_vectors *ss_vectors_new(const GArray *schema, const ss_geo *geo);
+void ss_vectors_free(ss_vectors *vectors);
 
 // Sets the vector's features in `row` to `value`.
-void geo_vectors_write(const geo_vectors *vectors, uint32_t vector, uint8_t *row, uint8_t value);
+void ss_vectors_write(const ss_vectors *vectors, uint32_t vector, uint8_t *row, uint8_t value);
