@@ -70,6 +70,17 @@ static bool is_host_name(const char *word) {
     return g_ascii_isalpha(dot && dot[1] ? dot[1] : word[0]);
 }
 
+// Every word must be known: columns such as "first,last" or "ip,mask" would change what a row says.
+static bool is_header(const char *line) {
+    return g_ascii_isalpha(line[strspn(line, SEPARATORS)]) &&
+           g_regex_match_simple("^\\W*(ip|ipv4|saddr|addr|address|cidr|network|prefix|subnet|range|"
+                                "host|target)(e?s)?"
+                                "([\\W_]+(address(es)?|ranges?|s?port|name|description|comment|"
+                                "note|reason|owner)s?)*"
+                                "\\W*$",
+                                line, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+}
+
 static bool fail_entry(const char *word, GError **error) {
     return ss_fail(error,
                    "'%.60s' is not an address, a prefix (A/N) or a range (A-B); write four numbers "
@@ -105,6 +116,13 @@ static bool add_entry(ss_target_list *list, const char *word, GError **error) {
 
 static bool add_first_word(ss_target_list *list, const char *word, uint64_t line, GError **error) {
     if (is_host_name(word)) {
+        if (!list->is_argument && !list->skip_errors && !strchr(word, '.') &&
+            g_ascii_strcasecmp(word, "localhost") != 0) {
+            return ss_fail(error,
+                           "is '%.60s' a title or a host? Put # before a title, and write a host's "
+                           "name with its domain",
+                           word);
+        }
         ss_host_name entry = {g_strdup(word), line};
         g_array_append_val(list->names, entry);
         return true;
@@ -140,6 +158,9 @@ bool ss_target_list_add_line(void *context, char *line, uint64_t number, GError 
         return !ss_resembles_address(rest) ||
                ss_fail(error, "is '%.60s' meant or commented out? Remove the '%c', or use #", rest,
                        *line);
+    }
+    if (!list->is_argument && !strchr(line, '.') && is_header(line)) {
+        return true;
     }
     join_ranges(line);
     bool in_text = false;

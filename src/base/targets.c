@@ -112,6 +112,7 @@ static bool gather_files(gatherer *into, const char *role, char **paths, GError 
 static bool gather_arguments(gatherer *into, char **arguments, GError **error) {
     for (; arguments && *arguments; arguments++) {
         g_autoptr(ss_target_list) list = ss_target_list_new();
+        list->is_argument = true;
         g_autofree char *line = g_strdup(*arguments);
         if (!ss_target_list_add_line(list, line, 1, error) || !take_list(into, list, NULL, error)) {
             return false;

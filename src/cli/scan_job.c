@@ -83,8 +83,8 @@ static bool load_geo(scan_job *job, GError **error) {
 
 static bool add_results(scan_job *job, ss_pairset *pairs, const char *role, const char *source,
                         GError **error) {
-    return ss_results_add(pairs, source,
-                          ss_sources_add(job->sources, role, ss_results_path(source)), error);
+    return ss_results_add_for(pairs, ss_results_protocol(job->settings->wire.probe_module), source,
+                              ss_sources_add(job->sources, role, ss_results_path(source)), error);
 }
 
 // PORT=FILE lists that follow each other belong to one scan, until a port comes again.

@@ -45,6 +45,7 @@ TEST(a_blocklist_blocks_all_that_a_line_says) {
         {"\"10.0.0.0/24\",\"Example, Inc.\"", 256},
         {"10.0.0.0/24 ; ticket 7 and 10.0.1.0/24", 512},
         {"10.0.0.1\n2001:db8::/32\n; comment\n// comment\n10.0.0.2", 2},
+        {"IP Address;Comment\n10.0.0.1;lab", 1},
         {"", 0},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(CASES); i++) {
@@ -55,6 +56,8 @@ TEST(a_blocklist_blocks_all_that_a_line_says) {
 TEST(a_doubtful_line_stops_with_its_place_and_cause) {
     static const char *const CASES[][2] = {
         {"\n010.0.0.1", "block:2: '010.0.0.1' is not an address"},
+        {"Opt-outs for May\n10.0.0.1", "block:1: is 'Opt-outs' a title"},
+        {"ip from,ip to\n10.0.0.1,10.0.0.9", "a title or a host"},
         {"10.1", "is not an address"},
         {"10.0.0.1-50", "is not an address"},
         {"10.0.0.0/33", "prefix length"},

@@ -12,6 +12,7 @@ typedef struct {
 typedef struct {
     // An address after a line's free text is blocked in a blocklist, and an error elsewhere.
     bool blocks;
+    bool is_argument;  // not a file, in which a word without a dot may be a title
     bool skip_errors;  // pass over entries that are neither addresses nor names
     ss_ranges *ranges; // one for each entry, as written
     GArray *names;     // of ss_host_name; never resolved here
