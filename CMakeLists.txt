@@ -58,7 +58,8 @@ set_source_files_properties(src/plan/adaptive/models.c PROPERTIES
   COMPILE_DEFINITIONS SMARTSCAN_PRIOR="${prior}"
   OBJECT_DEPENDS "${prior}/prior-blocks.json;${prior}/prior-addresses.json")
 add_layer(scan ss_plan ss_certify)
-add_layer(cli ss_scan ss_net)
+add_layer(study ss_scan)
+add_layer(cli ss_study ss_net)
 
 add_executable(smartscan src/cli/main.c)
 target_link_libraries(smartscan PRIVATE ss_cli)

@@ -6,6 +6,8 @@
 
 int scan_command(int argc, char **argv, GError **error);
 int demo_command(int argc, char **argv, GError **error);
+int merge_command(int argc, char **argv, GError **error);
+int diff_command(int argc, char **argv, GError **error);
 
 // One line on stderr, with outside text made harmless.
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

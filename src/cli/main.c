@@ -8,6 +8,8 @@ static const struct {
 } COMMANDS[] = {
     {"scan", scan_command},
     {"demo", demo_command},
+    {"merge", merge_command},
+    {"diff", diff_command},
 };
 
 static int dispatch(int argc, char **argv, GError **error) {

@@ -1,0 +1,265 @@
+#include "smartscan/study/diff.h"
+
+#include "metadata.h"
+#include "scanned_targets.h"
+#include "smartscan/base/ports.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { PORT_BITS = 17, ROW_LIMIT = 1 << 28 };
+
+typedef struct {
+    GArray *keys;       // of uint64_t: sorted, each once
+    uint32_t bare_port; // given to rows without a port
+    bool has_bare, has_ports;
+    ss_digest digest;
+} pair_list;
+
+static uint64_t key_of(uint32_t address, uint32_t port) {
+    return (uint64_t)address << PORT_BITS | port;
+}
+
+static uint64_t key_at(const pair_list *list, guint index) {
+    return index < list->keys->len ? g_array_index(list->keys, uint64_t, index) : UINT64_MAX;
+}
+
+static int by_key(const void *a, const void *b) {
+    return (*(const uint64_t *)a > *(const uint64_t *)b) -
+           (*(const uint64_t *)a < *(const uint64_t *)b);
+}
+
+static bool append_pair(void *context, uint32_t address, uint32_t port, GError **error) {
+    pair_list *list = context;
+    port = port == SS_BARE_ADDRESS ? list->bare_port : port;
+    *(port == SS_BARE_ADDRESS ? &list->has_bare : &list->has_ports) = true;
+    uint64_t key = key_of(address, port);
+    g_array_append_val(list->keys, key);
+    return list->keys->len <= ROW_LIMIT ||
+           ss_fail(error, "more than %d rows; compare a port at a time", ROW_LIMIT);
+}
+
+static bool load_pairs(pair_list *list, const char *source, const char *protocol, GError **error) {
+    if (!ss_results_visit(source, protocol, append_pair, list, &list->digest, error)) {
+        return false;
+    }
+    g_array_sort(list->keys, by_key);
+    guint kept = 0;
+    for (guint i = 0; i < list->keys->len; i++) {
+        if (!kept || key_at(list, i) != key_at(list, kept - 1)) {
+            g_array_index(list->keys, uint64_t, kept++) = key_at(list, i);
+        }
+    }
+    g_array_set_size(list->keys, kept);
+    return true;
+}
+
+static void compare(const pair_list *old, const pair_list *new, GArray *changes) {
+    for (guint i = 0, j = 0; i < old->keys->len || j < new->keys->len;) {
+        uint64_t before = key_at(old, i);
+        uint64_t after = key_at(new, j);
+        uint64_t key = MIN(before, after);
+        if (before != after) {
+            ss_change change = {(uint32_t)(key >> PORT_BITS), key & ((1 << PORT_BITS) - 1),
+                                key == after ? SS_CHANGE_NEW : SS_CHANGE_ABSENT};
+            g_array_append_val(changes, change);
+        }
+        i += before == key;
+        j += after == key;
+    }
+}
+
+static void relabel(GArray *changes, ss_change_kind from, ss_change_kind to) {
+    for (guint i = 0; i < changes->len; i++) {
+        ss_change *change = &g_array_index(changes, ss_change, i);
+        change->kind = change->kind == from ? to : change->kind;
+    }
+}
+
+typedef struct {
+    GArray *changes;
+    bool bare;
+    uint32_t first_port; // SS_NONE before the first probe
+} log_reader;
+
+static int by_pair(const void *key, const void *entry) {
+    const ss_change *change = entry;
+    return by_key(key, &(uint64_t){key_of(change->address, change->port)});
+}
+
+static bool note_probe(void *context, uint32_t address, uint32_t port, GError **error) {
+    log_reader *log = context;
+    log->first_port = log->first_port == SS_NONE ? port : log->first_port;
+    if (log->bare ? port != log->first_port : port == SS_BARE_ADDRESS) {
+        return ss_fail(error, "the results and the log do not both name ports; use PORT=FILE");
+    }
+    ss_change *change = bsearch(&(uint64_t){key_of(address, log->bare ? SS_BARE_ADDRESS : port)},
+                                log->changes->data, log->changes->len, sizeof *change, by_pair);
+    if (change && change->kind == SS_CHANGE_NOT_PROBED) {
+        change->kind = SS_CHANGE_GONE;
+    }
+    return true;
+}
+
+static bool judge_by_log(GArray *changes, const char *source, bool bare, GError **error) {
+    relabel(changes, SS_CHANGE_ABSENT, SS_CHANGE_NOT_PROBED);
+    log_reader log = {changes, bare, SS_NONE};
+    return !changes->len || ss_results_visit(source, "tcp", note_probe, &log, NULL, error);
+}
+
+static bool is_newest_history(json_object *metadata, const ss_digest *digest) {
+    g_auto(GStrv) digests = metadata_inputs(metadata, "history", "blake2b_256");
+    return digests[0] && g_str_equal(digests[g_strv_length(digests) - 1], digest->hex);
+}
+
+// Returns why a pair may be left in doubt.
+static char *judge_by_metadata(GArray *changes, json_object *metadata, const ss_digest *old) {
+    if (!metadata_flag(metadata, "complete")) {
+        return g_strdup("the newer scan did not finish");
+    }
+    if (metadata_count(metadata, "total_shards") > 1) {
+        return g_strdup("the newer scan is one shard of several");
+    }
+    g_autoptr(GError) error = NULL;
+    g_autoptr(ss_ranges) targets = scanned_targets(metadata, &error);
+    if (!targets) {
+        return g_strdup_printf("the newer scan's targets are not known (%s)", error->message);
+    }
+    bool probed_history = is_newest_history(metadata, old) &&
+                          g_strcmp0(metadata_text(metadata, "ended_by"), "done") == 0;
+    json_object *ports = ss_json_get(metadata, "/ports", json_type_object);
+    for (guint i = 0, range = 0; i < changes->len; i++) {
+        ss_change *change = &g_array_index(changes, ss_change, i);
+        while (range < targets->len && ss_ranges_at(targets, range).last < change->address) {
+            range++;
+        }
+        if (change->kind != SS_CHANGE_ABSENT || change->port == SS_BARE_ADDRESS) {
+            continue;
+        }
+        char key[16];
+        g_snprintf(key, sizeof key, "%u", change->port);
+        json_object *port = json_object_object_get(ports, key);
+        if (!port || range == targets->len ||
+            ss_ranges_at(targets, range).first > change->address) {
+            change->kind = SS_CHANGE_NOT_PROBED;
+        } else if (probed_history || metadata_flag(port, "exhaustive")) {
+            change->kind = SS_CHANGE_GONE;
+        }
+    }
+    return g_strdup("the newer scan skipped pairs, and may have skipped these");
+}
+
+// X.json, when it is the metadata of X.csv or of X.csv.gz.
+static json_object *metadata_beside(const char *results, GArray *sources) {
+    g_autofree char *folder = g_path_get_dirname(results);
+    g_autofree char *name = g_path_get_basename(results);
+    g_autofree char *stem = g_strdup(name);
+    for (char *dot = strrchr(stem, '.'); dot; dot = strrchr(stem, '.')) {
+        *dot = '\0';
+        g_autofree char *path = g_strdup_printf("%s/%s.json", folder, stem);
+        if (g_str_equal(strrchr(path, '/') + 1, name) ||
+            !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            continue;
+        }
+        g_autoptr(json_object) metadata = metadata_load(path, NULL);
+        const char *output = metadata_text(metadata, "output_filename");
+        g_autofree char *written = output ? g_path_get_basename(output) : NULL;
+        if (written && g_str_has_prefix(name, written)) {
+            ss_sources_add(sources, "metadata", path);
+            return g_steal_pointer(&metadata);
+        }
+    }
+    return NULL;
+}
+
+static uint32_t only_port(json_object *metadata) {
+    json_object *ports = ss_json_get(metadata, "/ports", json_type_object);
+    if (!ports || json_object_object_length(ports) != 1) {
+        return SS_BARE_ADDRESS;
+    }
+    struct json_object_iterator first = json_object_iter_begin(ports);
+    uint16_t port;
+    return ss_port_parse(json_object_iter_peek_name(&first), &port) ? port : SS_BARE_ADDRESS;
+}
+
+static bool has_doubt(const GArray *changes) {
+    for (guint i = 0; i < changes->len; i++) {
+        if (g_array_index(changes, ss_change, i).kind == SS_CHANGE_ABSENT) {
+            return true;
+        }
+    }
+    return false;
+}
+
+static bool find_changes(ss_diff *diff, const ss_diff_options *options, json_object *metadata,
+                         GError **error) {
+    const char *protocol = options->protocol
+                               ? options->protocol
+                               : ss_results_protocol(metadata_text(metadata, "probe_module"));
+    g_autoptr(json_object) old_metadata =
+        metadata_beside(ss_results_path(options->old_source), diff->sources);
+    g_autoptr(GArray) old_keys = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    g_autoptr(GArray) new_keys = g_array_new(FALSE, FALSE, sizeof(uint64_t));
+    pair_list new = {new_keys, .bare_port = only_port(metadata)};
+    pair_list old = {old_keys, .bare_port = only_port(old_metadata ? old_metadata : metadata)};
+    if (!metadata) {
+        new.bare_port = old.bare_port;
+    }
+    if (!load_pairs(&old, options->old_source, protocol, error) ||
+        !load_pairs(&new, options->new_source, protocol, error)) {
+        return false;
+    }
+    bool bare = old.has_bare || new.has_bare;
+    if (bare && (old.has_ports || new.has_ports)) {
+        return ss_fail(error, "%s lists addresses without a port; name it as PORT=FILE",
+                       old.has_bare ? options->old_source : options->new_source);
+    }
+    compare(&old, &new, diff->changes);
+    if (options->probe_log) {
+        return judge_by_log(diff->changes, options->probe_log, bare, error);
+    }
+    if (options->exhaustive) {
+        relabel(diff->changes, SS_CHANGE_ABSENT, SS_CHANGE_GONE);
+    } else if (has_doubt(diff->changes)) {
+        diff->doubt = metadata ? judge_by_metadata(diff->changes, metadata, &old.digest)
+                               : g_strdup("nothing says what the newer scan probed");
+    }
+    if (!has_doubt(diff->changes)) {
+        g_clear_pointer(&diff->doubt, g_free);
+    }
+    return true;
+}
+
+ss_diff *ss_diff_new(const ss_diff_options *options, GError **error) {
+    g_autoptr(ss_diff) diff = g_new0(ss_diff, 1);
+    diff->changes = g_array_new(FALSE, FALSE, sizeof(ss_change));
+    diff->sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
+    const char *inputs[][2] = {{"results", options->old_source},
+                               {"results", options->new_source},
+                               {"probe log", options->probe_log},
+                               {"metadata", options->metadata}};
+    unsigned from_stdin = 0;
+    for (size_t i = 0; i < G_N_ELEMENTS(inputs); i++) {
+        if (inputs[i][1]) {
+            ss_sources_add(diff->sources, inputs[i][0], ss_results_path(inputs[i][1]));
+            from_stdin += g_str_equal(ss_results_path(inputs[i][1]), "-");
+        }
+    }
+    if (from_stdin > 1) {
+        ss_fail(error, "only one file can be read from standard input");
+        return NULL;
+    }
+    g_autoptr(json_object) metadata =
+        options->metadata ? metadata_load(options->metadata, error)
+                          : metadata_beside(ss_results_path(options->new_source), diff->sources);
+    return (metadata || !options->metadata) && find_changes(diff, options, metadata, error)
+               ? g_steal_pointer(&diff)
+               : NULL;
+}
+
+void ss_diff_free(ss_diff *diff) {
+    g_array_unref(diff->changes);
+    g_array_unref(diff->sources);
+    g_free(diff->doubt);
+    g_free(diff);
+}

@@ -1,0 +1,68 @@
+#include "metadata.h"
+
+#include "smartscan/base/input.h"
+
+#include <math.h>
+
+enum { KNOWN_VERSION = 1, SIZE_LIMIT = 256 << 20 };
+
+static bool append_line(void *text, char *line, uint64_t number G_GNUC_UNUSED, GError **error) {
+    GString *all = g_string_append_c(g_string_append(text, line), '\n');
+    return all->len <= SIZE_LIMIT ||
+           ss_fail(error, "larger than the %d MiB limit for metadata", SIZE_LIMIT >> 20);
+}
+
+json_object *metadata_load(const char *path, GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!ss_read_lines(path, append_line, text, NULL, error)) {
+        return NULL;
+    }
+    g_autoptr(json_object) record = ss_json_parse(text->str, text->len, error);
+    uint64_t version = metadata_count(record, "format_version");
+    if (!record) {
+        g_prefix_error(error, "%s is not the metadata (-m) of a scan that ended: ", path);
+    } else if (!version || !ss_json_get(record, "/ports", json_type_object)) {
+        ss_fail(error, "%s is not the metadata that smartscan writes with -m", path);
+    } else if (version != KNOWN_VERSION) {
+        ss_fail(error, "%s has a newer format; upgrade smartscan", path);
+    } else {
+        return g_steal_pointer(&record);
+    }
+    return NULL;
+}
+
+static json_object *typed(json_object *record, const char *key, json_type type) {
+    json_object *value = NULL;
+    json_object_object_get_ex(record, key, &value);
+    return json_object_is_type(value, type) ? value : NULL;
+}
+
+uint64_t metadata_count(json_object *record, const char *key) {
+    return json_object_get_uint64(typed(record, key, json_type_int));
+}
+
+double metadata_number(json_object *record, const char *key) {
+    json_object *value = typed(record, key, json_type_double);
+    value = value ? value : typed(record, key, json_type_int);
+    return value ? json_object_get_double(value) : NAN;
+}
+
+bool metadata_flag(json_object *record, const char *key) {
+    return json_object_get_boolean(typed(record, key, json_type_boolean));
+}
+
+const char *metadata_text(json_object *record, const char *key) {
+    return json_object_get_string(typed(record, key, json_type_string));
+}
+
+char **metadata_inputs(json_object *record, const char *role, const char *field) {
+    g_autoptr(GStrvBuilder) values = g_strv_builder_new();
+    json_object *inputs = typed(record, "inputs", json_type_array);
+    for (size_t i = 0; inputs && i < json_object_array_length(inputs); i++) {
+        json_object *input = json_object_array_get_idx(inputs, i);
+        if (g_strcmp0(metadata_text(input, "role"), role) == 0 && metadata_text(input, field)) {
+            g_strv_builder_add(values, metadata_text(input, field));
+        }
+    }
+    return g_strv_builder_end(values);
+}
