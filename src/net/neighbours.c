@@ -1,6 +1,6 @@
 #include "neighbours.h"
 
-enum { REQUEST_COUNT = 2 };
+enum { REQUEST_COUNT = 2, REQUESTS_UNDER_LOSS = 8 };
 static const int64_t REQUEST_GAP = 750 * SS_MILLISECOND;
 static const int64_t MEMORY_SPAN = 60 * SS_SECOND;
 
@@ -8,6 +8,7 @@ typedef struct {
     uint32_t address;
     ss_neighbour_state state;
     unsigned requests;
+    uint64_t losses; // when it was last asked
     ss_mac mac;
     int64_t due;  // to be asked again, given up or forgotten
     GList place;  // in `asked` or `decided`
@@ -17,7 +18,8 @@ typedef struct {
 struct ss_neighbours {
     GHashTable *by_address; // owns them
     GQueue asked, decided;  // each by `due`
-    GSList *released;       // of ss_pending
+    uint64_t losses;
+    GSList *released; // of ss_pending
 };
 
 static void free_neighbour(void *data) {
@@ -43,6 +45,7 @@ static int64_t first_due(const GQueue *queue) {
 
 static void await_answer(ss_neighbours *neighbours, neighbour *host, int64_t now) {
     host->requests++;
+    host->losses = neighbours->losses;
     host->due = now + REQUEST_GAP;
     g_queue_push_tail_link(&neighbours->asked, &host->place);
 }
@@ -87,10 +90,15 @@ void ss_neighbours_learn(ss_neighbours *neighbours, uint32_t address, ss_mac mac
     }
 }
 
+void ss_neighbours_note_loss(ss_neighbours *neighbours) {
+    neighbours->losses++;
+}
+
 bool ss_neighbours_next_request(ss_neighbours *neighbours, int64_t now, uint32_t *address) {
     while (first_due(&neighbours->asked) <= now) {
         neighbour *host = neighbours->asked.head->data;
-        if (host->requests < REQUEST_COUNT) {
+        bool lossy = host->losses != neighbours->losses;
+        if (host->requests < (lossy ? REQUESTS_UNDER_LOSS : REQUEST_COUNT)) {
             g_queue_pop_head_link(&neighbours->asked);
             await_answer(neighbours, host, now);
             *address = host->address;

@@ -25,6 +25,9 @@ ss_neighbour_state ss_neighbours_look_up(ss_neighbours *neighbours, ss_pending p
 // Ignores an address that was not asked for.
 void ss_neighbours_learn(ss_neighbours *neighbours, uint32_t address, ss_mac mac, int64_t now);
 
+// Says that requests or answers may have been lost, so that those who seem absent are asked again.
+void ss_neighbours_note_loss(ss_neighbours *neighbours);
+
 // Whether an address must now be asked for again, and which.
 bool ss_neighbours_next_request(ss_neighbours *neighbours, int64_t now, uint32_t *address);
 

@@ -63,6 +63,7 @@ bool ss_receiver_audit(ss_receiver *receiver) {
     }
     traffic->capture_drops += drops;
     if (drops) {
+        ss_neighbours_note_loss(receiver->neighbours);
         ss_schedule_note_drops(receiver->schedule);
     }
     return drops > 0;

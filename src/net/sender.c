@@ -78,7 +78,8 @@ static void finish(ss_sender *sender, size_t count, size_t lost, int64_t now) {
     if (sender->probes[sender->next].flight) {
         ss_schedule_finish(sender->schedule, sender->probes + sender->next, count, lost > 0, now);
     } else if (lost) {
-        ss_schedule_note_drops(sender->schedule); // a neighbour may wrongly seem absent
+        ss_neighbours_note_loss(sender->neighbours);
+        ss_schedule_note_drops(sender->schedule);
     }
     sender->next += count;
     sender->attempts = sender->waits = 0;
@@ -153,7 +154,7 @@ bool ss_sender_step(ss_sender *sender, GError **error) {
     return !sender->failures_to_end || failures < sender->failures_to_end ||
            ss_fail(error,
                    "%" PRIu64 " sends failed, more than --max-sendto-failures allows; lower the "
-                              "rate, or check the interface",
+                   "rate, or check the interface",
                    failures);
 }
 

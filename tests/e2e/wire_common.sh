@@ -34,6 +34,14 @@ rows() {
     "$SMARTSCAN" -q -c 1 "$@" | sort -V | xargs
 }
 
+# await_rows FILE: returns once the latest background scan has written some
+await_rows() {
+    until [[ -s $1 ]]; do
+        kill -0 $! || fail "the scan ended with no rows in $1"
+        sleep 0.05
+    done
+}
+
 # finds_most WHAT FOUND TRUTH: FOUND has 95% of TRUTH's sorted rows, and no others
 finds_most() {
     local count

@@ -33,12 +33,15 @@ expect "found by one copy of four" \
 
 setpriv --bounding-set=-all,+net_raw --inh-caps=-all \
     "$SMARTSCAN" -q -c 3 -p 80 198.18.0.1 -o with_one_capability &
-until [[ -s with_one_capability ]]; do
-    kill -0 $! && sleep 0.05
-done
+await_rows with_one_capability
 same "capabilities left in all threads" 0000000000000000 \
     "$(awk '/^Cap(Inh|Prm|Eff|Amb)/ { print $2 }' /proc/$!/task/*/status | sort -u)"
 wait $!
+unprivileged=(setpriv --bounding-set=-all --inh-caps=-all "$SMARTSCAN" -q -p 80 198.18.0.1)
+"${unprivileged[@]}" --dryrun | grep -F "daddr: 198.18.0.1 "
+same "a replay without privileges" 198.18.0.1 "$("${unprivileged[@]}" --replay with_one_capability)"
+"${unprivileged[@]}" 2>message && fail "a scan ran without privileges"
+grep -q CAP_NET_RAW message
 mkdir -m 0 locked
 "$SMARTSCAN" -q -c 1 -p 80 198.18.0.1 -m locked/meta.json >/dev/null
 holds locked/meta.json .complete

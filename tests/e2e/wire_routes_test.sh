@@ -53,7 +53,7 @@ same "long tables" "198.18.1.1" "$(rows -p 80 198.18.1.1)"
 
 rm found
 "$SMARTSCAN" -q -c 1 -r 200 -p 80 198.18.4.0/23 -o found &
-until [[ -s found ]] && grep -q 198.18 found; do sleep 0.05; done
+await_rows found
 ip link delete lan
 wait $!
 expect "found though another interface went" "$(wc -l <found)" 512
@@ -78,3 +78,12 @@ if ip link add link scan0 name tagged type vlan id 5 2>/dev/null; then
 else
     echo "skipped: this kernel has no VLAN devices"
 fi
+
+"$SMARTSCAN" -q -r 100 -p 80 198.18.16.0/20 -o kept &
+await_rows kept
+ip link delete scan0
+SECONDS=0 status=0
+wait $! || status=$?
+same "status once the scan's own interface is gone" 1 "$status"
+expect "seconds until then" "$SECONDS" 0 5
+expect "rows kept" "$(wc -l <kept)" 1 4095
