@@ -106,7 +106,7 @@ static void checksums_take_odd_sizes_and_repeated_carries(void **state G_GNUC_UN
 static void synack_is_read_with_its_fields(void **state G_GNUC_UNUSED) {
     g_auto(owned_format) format = make_format();
     ss_frame frame = answer(&format, SYN_ACK, 1);
-    ss_reply reply;
+    ss_reply reply = {0};
     assert_true(reads(&format, frame, 66, &reply));
     assert_true(reply.success && reply.kind == SS_REPLY_SYNACK);
     assert_true(reply.target == PROBE.address && reply.target_port == PROBE.port);
@@ -124,7 +124,7 @@ static void synack_is_read_with_its_fields(void **state G_GNUC_UNUSED) {
 static void only_true_answers_pass(void **state G_GNUC_UNUSED) {
     g_auto(owned_format) format = make_format();
     g_auto(owned_format) other_run = make_format();
-    ss_reply reply;
+    ss_reply reply = {0};
     for (uint32_t advance = 0; advance < 2; advance++) {
         assert_true(reads(&format, answer(&format, RST_ACK, advance), 66, &reply));
         assert_true(reply.kind == SS_REPLY_RST && !reply.success);
@@ -148,7 +148,7 @@ static void malformed_options_spare_the_reply(void **state G_GNUC_UNUSED) {
     for (size_t i = 0; i < G_N_ELEMENTS(sizes); i++) {
         ss_frame frame = answer(&format, SYN_ACK, 1);
         frame.bytes[TCP + 26] = sizes[i];
-        ss_reply reply;
+        ss_reply reply = {0};
         assert_true(reads(&format, frame, 66, &reply));
         assert_true(reply.mss == 1460 && reply.window_scale == SS_ABSENT);
     }
@@ -159,7 +159,7 @@ static void vlan_tags_are_skipped(void **state G_GNUC_UNUSED) {
     ss_frame frame = answer(&format, SYN_ACK, 1);
     memmove(frame.bytes + 16, frame.bytes + 12, 54);
     ss_put32(frame.bytes + 12, 0x81000005);
-    ss_reply reply;
+    ss_reply reply = {0};
     assert_true(reads(&format, frame, 70, &reply));
     assert_int_equal(reply.target, PROBE.address);
 }
@@ -167,7 +167,7 @@ static void vlan_tags_are_skipped(void **state G_GNUC_UNUSED) {
 static void icmp_errors_are_checked_against_their_quote(void **state G_GNUC_UNUSED) {
     g_auto(owned_format) format = make_format();
     ss_frame frame = icmp_error(&format);
-    ss_reply reply;
+    ss_reply reply = {0};
     assert_true(reads(&format, frame, 70, &reply));
     assert_true(reply.kind == SS_REPLY_ICMP && !reply.success);
     assert_true(reply.target == PROBE.address && reply.target_port == PROBE.port);
@@ -186,7 +186,7 @@ static void damaged_frames_never_name_another_pair(void **state G_GNUC_UNUSED) {
         for (uint64_t j = 0; j < 3; j++) {
             frame.bytes[ss_hash(i, j) % 70] = (uint8_t)ss_hash(i, j + 3);
         }
-        ss_reply reply;
+        ss_reply reply = {0};
         if (reads(&format, frame, ss_hash(i, 6) % 90, &reply)) {
             assert_true(reply.target == PROBE.address && reply.target_port == PROBE.port);
             accepted++;
