@@ -12,6 +12,7 @@ TEST(every_spelling_gives_the_same_pairs) {
         "Weekly scan, final\n\n\"saddr\"\t\"sport\"\n\"10.0.0.1\"\t80\n10.0.0.2\t443\n",
         "saddr,sport,success\n10.0.0.1,80,1\n10.0.0.3,80,0\n10.0.0.2,443,1\n10.0.0.1,80,1\n",
         "10.0.0.1,80\n10.9.0.1,80\n10.0.0.1,22\n10.0.0.2,443\n",
+        "saddr,sport,success\n10.0.0.1,80.0,1.0\n10.0.0.3,,0.0\n10.0.0.2,443.0,1.0\n",
         "10.0.0.1,,,80\n2001:db8::1,,,80\n10.0.0.2,,,443\n",
         "saddr,sport\n10.0.0.1,80\nsport,saddr\n443,10.0.0.2\nsport,saddr\n",
         "classification,saddr,sport\nsynack,10.0.0.1,80\nrst,10.0.0.3,80\nicmp,10.0.0.4,\n"
@@ -70,6 +71,8 @@ TEST(a_bad_row_is_named) {
         {"10.0.0.1,http\n", "results:1: 'http' is not a port"},
         {"10.0.0.1\n", "PORT=FILE"},
         {"10.0.0.300,80\n10.0.0.1,80\n", "results:1: '10.0.0.300'"},
+        {"10.0.0.1,65536\n", "is not a port"},
+        {"Host: 10.0.0.1 ()\tPorts: 80/open/tcp/////\t443/open/tcp/////", "not a port's entry"},
         {"10.0.0.1,80,0\n", "add a header"},
         {"10.0.0.1,80\n10.0.0.2", "results:2: '' is not a port"},
         {"saddr,sport,success\n10.0.0.1,80\n", "success is ''"},

@@ -2,9 +2,17 @@
 
 #include "smartscan/base/address.h"
 #include "smartscan/base/address_text.h"
-#include "smartscan/base/ports.h"
 
 #include <string.h>
+
+// pandas writes 80 as 80.0 in a column that has empty cells.
+static bool parse_port(const char *text, uint32_t *port) {
+    const char *at = text;
+    for (*port = 0; g_ascii_isdigit(*at) && *port < SS_PORT_LIMIT; at++) {
+        *port = *port * 10 + (uint32_t)(*at - '0');
+    }
+    return at > text && *port < SS_PORT_LIMIT && (!*at || g_str_equal(at, ".0"));
+}
 
 bool sink_row(row_sink *sink, const char *address, const char *port, const char *protocol,
               GError **error) {
@@ -12,8 +20,8 @@ bool sink_row(row_sink *sink, const char *address, const char *port, const char 
     if (!ss_address_parse(address, &parsed_address)) {
         return ss_is_ipv6(address) || ss_fail(error, "'%.60s' is not an IPv4 address", address);
     }
-    uint16_t parsed_port = 0;
-    if (port && !ss_port_parse(port, &parsed_port)) {
+    uint32_t parsed_port = sink->named_port;
+    if (port && !parse_port(port, &parsed_port)) {
         return ss_fail(error, "'%.60s' is not a port", port);
     }
     if (protocol && g_ascii_strcasecmp(protocol, sink->protocol) != 0) {
@@ -21,7 +29,7 @@ bool sink_row(row_sink *sink, const char *address, const char *port, const char 
         return true;
     }
     sink->has_rows = true;
-    return sink->visit(sink->context, parsed_address, port ? parsed_port : sink->named_port, error);
+    return sink->visit(sink->context, parsed_address, parsed_port, error);
 }
 
 static bool is_among(const char *value, const char *const *words) {
@@ -36,11 +44,11 @@ bool is_open_state(const char *state) {
 }
 
 static bool read_success(const char *value, bool *open, GError **error) {
-    if (is_among(value, (const char *[]){"1", "true", NULL})) {
+    if (is_among(value, (const char *[]){"1", "1.0", "true", NULL})) {
         return true;
     }
     *open = false;
-    return is_among(value, (const char *[]){"0", "false", NULL}) ||
+    return is_among(value, (const char *[]){"0", "0.0", "false", NULL}) ||
            ss_fail(error, "success is '%.60s', not 1, 0, true or false", value);
 }
 

@@ -45,7 +45,7 @@ static bool begins_grepable(const char *line) {
 // nmap writes a slash within a field as a bar.
 static bool read_entries(row_sink *sink, const char *address, char *rest, GError **error) {
     enum { FIELDS = 7 };
-    for (rest += strspn(rest, ", "); g_ascii_isdigit(*rest); rest += strspn(rest, ", ")) {
+    for (rest += strspn(rest, ",; "); g_ascii_isdigit(*rest); rest += strspn(rest, ",; ")) {
         const char *fields[FIELDS];
         for (int i = 0; i < FIELDS; i++) {
             fields[i] = strsep(&rest, "/");
@@ -57,10 +57,12 @@ static bool read_entries(row_sink *sink, const char *address, char *rest, GError
             return false;
         }
         if (!rest) { // masscan leaves out the last slash
-            break;
+            return true;
         }
     }
-    return true;
+    rest += strspn(rest, " \t");
+    return !*rest || g_ascii_isalpha(*rest) ||
+           ss_fail(error, "'%.20s' is not a port's entry", rest);
 }
 
 static bool read_grepable_line(void *sink, char *line, GError **error) {
