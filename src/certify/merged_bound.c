@@ -12,7 +12,7 @@ static const double RESCALE_AT = 1e100;
 // (unreached + 1) (1 - share)^j P(n - j). `tails` holds each scan's sum over j. P(0) can be far
 // below the least double, so all terms are kept in units of exp(log_unit).
 static uint64_t exact_percentile(const ss_control_count *counts, size_t size) {
-    g_autofree double *tails = g_new0(double, size);
+    double *tails = g_new0(double, size);
     double log_unit = 0;
     for (size_t i = 0; i < size; i++) {
         log_unit += ((double)counts[i].unreached + 1) * log(counts[i].share);
@@ -39,6 +39,7 @@ static uint64_t exact_percentile(const ss_control_count *counts, size_t size) {
             total = 1;
         }
     }
+    g_free(tails);
     return missing;
 }
 

@@ -129,7 +129,7 @@ static bool find_results(shard *part, GError **error) {
 static bool check_results(ss_merge *merge, GArray *sources, GError **error) {
     // Shards are disjoint, so two that found something cannot have one file.
     g_autoptr(GHashTable) owners = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
-    const shard *model = NULL;
+    const shard *model = merge->shards;
     for (shard *part = merge->shards; part < merge->shards + merge->count; part++) {
         if (!find_results(part, error)) {
             return false;
@@ -139,7 +139,7 @@ static bool check_results(ss_merge *merge, GArray *sources, GError **error) {
             !g_hash_table_add(owners, g_canonicalize_filename(part->results, NULL))) {
             return ss_fail(error, "two shards wrote to %s; give each its own -o", part->results);
         }
-        model = model || !part->lines ? model : part;
+        model = model->lines ? model : part;
         if (part->lines &&
             (part->has_header != model->has_header ||
              (part->has_header && strcmp(part->first_line, model->first_line) != 0))) {
@@ -150,20 +150,25 @@ static bool check_results(ss_merge *merge, GArray *sources, GError **error) {
     return true;
 }
 
-ss_merge *ss_merge_new(char **metadata_paths, GArray *sources, GError **error) {
-    g_autoptr(ss_merge) merge = g_new0(ss_merge, 1);
+static bool load_shards(ss_merge *merge, char **metadata_paths, GArray *sources, GError **error) {
     const shard *first = NULL;
     for (char **path = metadata_paths; *path; path++) {
         g_autoptr(json_object) record = metadata_load(*path, error);
         shard next = {g_intern_string(*path), .record = record};
         if (!record || !place_shard(merge, &next, &first, error)) {
-            return NULL;
+            return false;
         }
         ss_sources_add(sources, "a shard's metadata", *path);
     }
-    return check_none_missing(merge, error) && check_results(merge, sources, error)
-               ? g_steal_pointer(&merge)
-               : NULL;
+    return check_none_missing(merge, error) && check_results(merge, sources, error);
+}
+
+ss_merge *ss_merge_new(char **metadata_paths, GArray *sources, GError **error) {
+    ss_merge *merge = g_new0(ss_merge, 1);
+    if (!load_shards(merge, metadata_paths, sources, error)) {
+        g_clear_pointer(&merge, ss_merge_free);
+    }
+    return merge;
 }
 
 void ss_merge_free(ss_merge *merge) {

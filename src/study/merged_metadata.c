@@ -46,8 +46,7 @@ static double counted_responders(json_object *part, ss_control_count count) {
 }
 
 static double lower_bound(const GPtrArray *parts) {
-    g_autofree ss_control_count *counts = g_new(ss_control_count, parts->len);
-    size_t sampled = 0;
+    g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(ss_control_count));
     double counted = 0;
     for (guint i = 0; i < parts->len; i++) {
         json_object *part = parts->pdata[i];
@@ -61,12 +60,12 @@ static double lower_bound(const GPtrArray *parts) {
             counted += (double)metadata_count(part, "found");
         } else if (count.share > 0 && count.share <= 1) {
             counted += counted_responders(part, count);
-            counts[sampled++] = count;
+            g_array_append_val(counts, count);
         } else {
             return 0;
         }
     }
-    double missing = (double)ss_merged_missing_bound(counts, sampled);
+    double missing = (double)ss_merged_missing_bound((ss_control_count *)counts->data, counts->len);
     return missing > 0 ? counted / (counted + missing) : 1;
 }
 
