@@ -10,7 +10,7 @@ enum { SS_CHAIN_PORTS = 64 };
 // Features from what hosts said after the handshake. Only an evaluation has them.
 typedef struct {
     GArray *ports;          // of uint32_t, by feature: the index of the port that it came from
-    GPtrArray *sets;        // of GArray of uint32_t: distinct sets of features; the first is empty
+    GPtrArray *sets;        // of GArray of uint32_t: each host's features; the first is empty
     GHashTable *by_address; // -> index in `sets`
 } ss_banners;
 

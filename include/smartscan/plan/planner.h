@@ -65,3 +65,8 @@ ss_planner *ss_sweep_new(const ss_plan_options *options);
 ss_planner *ss_adaptive_new(const ss_plan_options *options, GError **error);
 ss_planner *ss_parallel_new(const ss_plan_options *options, GError **error);
 ss_planner *ss_sequential_new(const ss_plan_options *options, GError **error);
+
+// Baselines for evaluations; they save no model. The second ranks prefixes by their density in a
+// sample, as Klick et al. (IMC 2016) do from an earlier full scan.
+ss_planner *ss_random_order_new(const ss_plan_options *options, GError **error);
+ss_planner *ss_densest_first_new(const ss_plan_options *options, GError **error);
