@@ -28,7 +28,9 @@ def main() -> None:
         while not TPACKET2_HDR.unpack_from(ring, slot)[0] & TP_STATUS_USER:
             time.sleep(0.01)
         _, _, size, _, offset, seconds, nanoseconds = TPACKET2_HDR.unpack_from(ring, slot)
-        time.sleep(max(0, seconds + nanoseconds / 1e9 + delay - time.time()))
+        # Sleeping for each datagram, even for no time, would fall behind on a busy machine.
+        while time.time() < seconds + nanoseconds / 1e9 + delay:
+            time.sleep(0.01)
         for _ in range(copies):
             cable.send(header + ring[slot + offset : slot + offset + size])
 
