@@ -215,8 +215,10 @@ static ss_mask sure_responders(const ss_certifier *certifier, const ss_middlebox
 }
 
 static uint64_t count_sure(const ss_certifier *certifier, uint32_t group, bool sample_only) {
-    g_autoptr(ss_middleboxes) middleboxes =
-        ss_middleboxes_find(certifier->found, certifier->reached);
+    // Finding them walks every port, which is too slow to repeat for each port's final figures.
+    g_autoptr(ss_middleboxes) current =
+        certifier->middleboxes ? NULL : ss_middleboxes_find(certifier->found, certifier->reached);
+    const ss_middleboxes *middleboxes = current ? current : certifier->middleboxes;
     const ss_space *space = certifier->space;
     uint64_t count = 0;
     for (uint32_t port = group; port < (certifier->options.pooled ? space->port_count : group + 1);
