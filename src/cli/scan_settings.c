@@ -121,6 +121,10 @@ bool scan_settings_parse(scan_settings *settings, int argc, char **argv, GError 
     if (settings->replay && settings->dryrun) {
         return ss_fail(error, "--replay already sends nothing; drop --dryrun");
     }
+    if (scan_is_live(settings) && settings->tpr.value < 1 && settings->cooldown.given &&
+        settings->cooldown.value <= 0) {
+        return ss_fail(error, "--tpr must wait for the replies to its sample; give -c more than 0");
+    }
     if (!settings->seed.given) {
         // 53 bits survive every JSON reader, so the metadata's seed repeats the scan.
         randombytes_buf(&settings->seed.value, sizeof settings->seed.value);

@@ -10,6 +10,8 @@ enum {
     RESENDS = 8,
     LISTEN_AFTER_SIGNAL_US = 500000,
     CHECK_INTERVAL_US = 2000000,
+    // A round waits no longer than the cooldown, which may be shorter than a round trip.
+    LEAST_TRY_US = 500000,
     // Overdue replies that start a check: during a scan, and at the end of a sweep.
     DOUBT = 20,
     FINAL_DOUBT = 8,
@@ -23,9 +25,13 @@ typedef struct {
     bool sent;
 } flight;
 
+static bool has_all_rows(const courier *self) {
+    return self->options->max_results && self->outcome->tally.rows >= self->options->max_results;
+}
+
 static void take_reply(void *context, const ss_reply *reply) {
     courier *self = context;
-    if (self->outcome->ending == SS_END_MAX_RESULTS) {
+    if (has_all_rows(self)) {
         return;
     }
     const ss_space *space = self->found->space;
@@ -74,6 +80,9 @@ void courier_start(courier *self) {
     self->outcome->started_us = g_get_real_time();
     int64_t runtime = self->options->max_runtime_us;
     self->deadline_us = runtime ? g_get_monotonic_time() + runtime : INT64_MAX;
+    if (has_all_rows(self)) {
+        courier_halt(self, SS_END_MAX_RESULTS, NULL);
+    }
 }
 
 void courier_remember(courier *self) {
@@ -189,12 +198,14 @@ static void retire_flights(courier *self) {
 
 // A check goes on, try after try, until any responder answers.
 static void watch_path(courier *self, double doubt) {
-    if (self->halted || self->check.unanswered ||
-        !(self->dog.tries ||
-          watchdog_is_uneasy(&self->dog, self->transport->traffic.packets, doubt))) {
+    int64_t now = g_get_monotonic_time();
+    bool due = self->dog.tries
+                   ? now >= self->last_try_us + LEAST_TRY_US
+                   : watchdog_is_uneasy(&self->dog, self->transport->traffic.packets, doubt);
+    if (self->halted || self->check.unanswered || !due) {
         return;
     }
-    self->next_check_us = g_get_monotonic_time() + CHECK_INTERVAL_US;
+    self->last_try_us = now;
     ss_round *round = watchdog_next_try(&self->dog);
     if (round) {
         launch(self, (flight){round, &self->check, .pairs_before = UINT64_MAX});
@@ -232,7 +243,7 @@ bool courier_poll(courier *self, int timeout_ms) {
     if (observer->tick && !observer->tick(observer->context, &self->progress, &error)) {
         courier_halt(self, SS_END_ERROR, error);
     }
-    if (self->dog.tries || g_get_monotonic_time() >= self->next_check_us) {
+    if (self->dog.tries || g_get_monotonic_time() >= self->last_try_us + CHECK_INTERVAL_US) {
         watch_path(self, DOUBT);
     }
     if (observer->signal && atomic_load(observer->signal)) {
@@ -292,7 +303,7 @@ void courier_finish(courier *self) {
             watch_path(self, FINAL_DOUBT);
         }
         int64_t left_us = transport->traffic.last_send_us + wait_us - g_get_monotonic_time();
-        bool unanswered = self->flights.length && !self->halted;
+        bool unanswered = (self->flights.length || self->dog.tries) && !self->halted;
         if (ending == SS_END_MAX_RESULTS || ending == SS_END_ERROR ||
             (left_us <= 0 && !unanswered)) {
             break;

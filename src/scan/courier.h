@@ -21,7 +21,7 @@ typedef struct {
     GQueue flights;
     watchdog dog;
     errand check;
-    int64_t next_check_us;
+    int64_t last_try_us;
     uint64_t rounds_sent;
     int64_t deadline_us;
     bool halted, cooling_down;
