@@ -85,6 +85,11 @@ static bool is_own_regular_file(const ss_output_file *file, struct stat *status)
            S_ISREG(status->st_mode);
 }
 
+bool ss_output_file_is_regular(const ss_output_file *file) {
+    struct stat status;
+    return is_own_regular_file(file, &status);
+}
+
 bool ss_output_file_start(ss_output_file *file, uint64_t size, GError **error) {
     struct stat status;
     file->started = true;

@@ -123,13 +123,13 @@ static bool write_metadata(const scan_job *job, char **command_line, bool failed
                       : ss_output_file_flush(job->metadata, error);
 }
 
-static bool save_model(const scan_job *job, GError **error) {
-    if (!job->settings->save_model || job->options.idle ||
-        ss_scan_outcome(job->scan)->ending >= SS_END_SIGNAL) {
-        return true;
-    }
-    g_autoptr(ss_bundle) bundle = ss_scan_model(job->scan, error);
-    return bundle && ss_bundle_save(bundle, job->settings->save_model, error);
+// Rows held for a pipe wait for the run that ends the scan, or they would be written twice.
+static bool finish_output(const scan_job *job, bool continues, GError **error) {
+    ss_output_file *results = job->kept[RESULTS];
+    uint64_t size;
+    return (continues && !ss_output_file_is_regular(results)) ||
+           (ss_output_finish(job->output, job->scan, error) &&
+            (!job->state || ss_output_file_sync(results, &size, error)));
 }
 
 // After replies have stopped, the silence since then must not be remembered as answers.
@@ -174,13 +174,18 @@ static bool run(scan_job *job, char **command_line, GError **error) {
     const ss_outcome *outcome = ss_scan_outcome(job->scan);
     progress_line_erase(&watch.line);
     ok &= keep_progress(job, watch.swept, ok ? error : NULL);
-    uint64_t size;
-    ok &= ss_output_finish(job->output, job->scan, ok ? error : NULL) &&
-          (!job->state || ss_output_file_sync(job->kept[RESULTS], &size, ok ? error : NULL));
-    ok &= write_metadata(job, command_line, !ok, ok ? error : NULL);
-    ok &= save_model(job, ok ? error : NULL);
     // Answers that were judged unsound would only be judged so again.
-    if (job->state && (outcome->unsound || (ok && outcome->ending != SS_END_SIGNAL))) {
+    bool continues = job->state && !outcome->unsound && (!ok || outcome->ending == SS_END_SIGNAL);
+    ok &= finish_output(job, continues, ok ? error : NULL);
+    ok &= write_metadata(job, command_line, !ok, ok ? error : NULL);
+    bool all_written = ok;
+    if (job->settings->save_model && !job->options.idle && outcome->ending < SS_END_SIGNAL) {
+        // With no model to save, another run would have none either.
+        g_autoptr(ss_bundle) bundle = ss_scan_model(job->scan, ok ? error : NULL);
+        ok &= bundle && ss_bundle_save(bundle, job->settings->save_model, ok ? error : NULL);
+        all_written &= ok || !bundle;
+    }
+    if (job->state && (outcome->unsound || (all_written && !continues))) {
         ok &= state_folder_finish(job->state, ok ? error : NULL);
     }
     say_summary(job);

@@ -18,7 +18,8 @@
 
 enum { STATE_VERSION = 1 };
 
-static const char *const OWN_FILES[] = {"journal", "held-rows", "targets", "inputs"};
+// The record goes first, so that a scan half removed is no scan.
+static const char *const OWN_FILES[] = {RECORD, "journal", "held-rows", "targets", "inputs"};
 
 static const struct {
     const char *key;
@@ -169,8 +170,8 @@ static int remove_entry(const char *path, const struct stat *status G_GNUC_UNUSE
 }
 
 bool state_folder_finish(const state_folder *state, GError **error) {
-    for (size_t i = 0; i <= G_N_ELEMENTS(OWN_FILES); i++) {
-        g_autofree char *path = state_folder_file(state, i ? OWN_FILES[i - 1] : RECORD);
+    for (size_t i = 0; i < G_N_ELEMENTS(OWN_FILES); i++) {
+        g_autofree char *path = state_folder_file(state, OWN_FILES[i]);
         if (nftw(path, remove_entry, 4, FTW_DEPTH | FTW_PHYS) != 0 && errno != ENOENT) {
             return ss_fail_errno(error, "cannot remove %s", path);
         }
@@ -196,6 +197,23 @@ static bool write_file(const state_folder *state, const char *name, const char *
     return g_file_set_contents_full(path, bytes, (gssize)size,
                                     G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_DURABLE,
                                     0666, error);
+}
+
+// A kill can leave a temporary file, so the writing is done in a folder that is removed whole.
+static bool write_at_top(const state_folder *state, const char *name, const char *text,
+                         GError **error) {
+    g_autofree char *draft_name = g_build_filename("inputs", name, NULL);
+    if (!write_file(state, draft_name, text, strlen(text), error)) {
+        return false;
+    }
+    int folder = open(state->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    bool ok =
+        (folder >= 0 && renameat(folder, draft_name, folder, name) == 0 && fsync(folder) == 0) ||
+        ss_fail_errno(error, "cannot write in %s", state->path);
+    if (folder >= 0) {
+        close(folder);
+    }
+    return ok;
 }
 
 static bool copy_in(const state_folder *state, const char *path, const char *name, GError **error) {
@@ -243,7 +261,7 @@ static bool write_targets(const state_folder *state, const ss_ranges *targets, G
         ss_address_format(last, ss_ranges_at(targets, i).last);
         g_string_append_printf(text, "%s-%s\n", first, last);
     }
-    return write_file(state, "targets", text->str, text->len, error);
+    return write_at_top(state, "targets", text->str, error);
 }
 
 // The record is written last: until it exists, there is no scan to continue.
@@ -269,5 +287,5 @@ bool state_folder_begin(state_folder *state, const scan_settings *settings, cons
     }
     const char *text = json_object_to_json_string_ext(record, JSON_C_TO_STRING_PRETTY |
                                                                   JSON_C_TO_STRING_NOSLASHESCAPE);
-    return write_file(state, RECORD, text, strlen(text), error);
+    return write_at_top(state, RECORD, text, error);
 }

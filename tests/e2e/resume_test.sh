@@ -63,6 +63,28 @@ echo 10.0.128.0/17 >blocked.txt
 same "probes to blocked addresses" 0 "$(tail -n 30000 out.log | awk -F. '$3 >= 128' | wc -l)"
 same "probes to the others" 65536 "$(awk -F. '$3 < 128' out.log | sort -u | wc -l)"
 
+# Rows held for stdout are written once.
+rm -rf state
+(ulimit -f 200 && ! "${scan[@]}" -e 1 -f saddr,sport,control --probe-log out.log --state state 2>/dev/null) >piped.csv
+"${scan[@]}" -e 1 -f saddr,sport,control --state state >>piped.csv
+same "rows written twice" "" "$(grep '^10' piped.csv | sort | uniq -d)"
+same "rows on stdout" "$(grep -c '^10' truth.csv)" "$(grep -c '^10' piped.csv)"
+
+# A scan that had its -N rows when it failed adds no more.
+ln -s /dev/full link.json
+refuses "No space left" "${scan[@]:1}" -N 100 -o out.csv -m link.json --state state
+rm link.json
+"${scan[@]}" -N 100 --state state
+same "rows under -N" 100 "$(wc -l <out.csv)"
+
+# A scan that ended with no model to save is finished all the same.
+refuses "nothing was saved" "${scan[@]:1}" -N 1 --tpr 0.9 --method sequential --save-model model --state state
+same "what a finished scan leaves" smartscan.lock "$(ls state)"
+
+mkdir other
+echo '{}' >other/state.json
+refuses "is in the way" "${scan[@]:1}" --state other
+
 # A full file system is named, for each file in turn.
 mkdir full
 mount -t tmpfs -o size=4k none full

@@ -35,3 +35,6 @@ bool ss_output_file_flush(ss_output_file *file, GError **error);
 
 // Flushes a regular file to the disk and gives its size; for any other file, flushes and gives 0.
 bool ss_output_file_sync(ss_output_file *file, uint64_t *size, GError **error);
+
+// Whether what is written can be taken back: false for stdout, pipes and devices.
+bool ss_output_file_is_regular(const ss_output_file *file);
