@@ -28,7 +28,9 @@ static bool read_setting(void *context, char *line, uint64_t number G_GNUC_UNUSE
     }
     char *name_end = line + strcspn(line, " \t=");
     char *sign = name_end + strspn(name_end, " \t");
-    *sign = *sign == '=' ? ' ' : *sign;
+    if (*sign == '=') {
+        *sign = ' ';
+    }
     g_auto(GStrv) words = NULL;
     if (!g_shell_parse_argv(line, NULL, &words, error)) {
         return false;

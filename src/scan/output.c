@@ -45,7 +45,8 @@ static bool choose_format(ss_output *output, const ss_output_options *options, G
                    ss_fail(error, "-O %s has fixed fields; drop -f", name);
         }
     }
-    return ss_fail(error, "there is no output format '%s'; use csv, json or zgrab", name);
+    ss_fail(error, "there is no output format '%s'; use csv, json or zgrab", name);
+    return false;
 }
 
 static void add_field(ss_output *output, const ss_field *field) {

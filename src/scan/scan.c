@@ -88,7 +88,7 @@ static void *call_planner(void *context) {
 static bool consult_planner(ss_scan *scan, ss_round *round, const ss_mask *hits) {
     planner_call call = {scan->planner, round, .hits = hits};
     int64_t start = g_get_monotonic_time();
-    if (scan->courier.transport->instant || !scan->planner->observe) {
+    if (scan->courier.transport->instant || !scan->options.method) {
         call_planner(&call);
     } else {
         g_autoptr(GAsyncQueue) done = call.done = g_async_queue_new();

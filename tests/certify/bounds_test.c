@@ -11,10 +11,11 @@ TEST(the_bound_is_the_95th_percentile_of_the_plain_sum) {
         double mass = pow(share, (double)unreached + 1);
         double sum = mass;
         uint64_t missing = 0;
-        for (; sum < 0.95; sum += mass) {
+        while (sum < 0.95) {
             assert_true(fabs(ss_missing_cdf(missing, unreached, share) - sum) < 1e-8);
             missing++;
             mass *= (double)(missing + unreached) / (double)missing * (1 - share);
+            sum += mass;
         }
         assert_int_equal(ss_missing_bound(unreached, share), missing);
     }

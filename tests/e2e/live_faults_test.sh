@@ -16,7 +16,7 @@ for tpr in 1 0.9; do
     kills=0
     while [ $kills -lt "${KILLS:-1}" ]; do
         take_probe_count >/dev/null
-        rerun=("${scan[@]}" -e $kills --tpr "$tpr" --state state)
+        rerun=("${scan[@]}" -e "$kills" --tpr "$tpr" --state state)
         before=$kills
         while [ $kills -lt "${KILLS:-1}" ] && ! timeout --foreground -s KILL "$((700 + RANDOM % 2800))e-3" "${rerun[@]}"; do
             kills=$((kills + 1))

@@ -149,11 +149,11 @@ SS_VECTORIZED const byte_counts *group_view_bytes(group_view *view, const eviden
         uint8_t tried[ROWS];
         spread(ss_pairset_get(known->hits, block, view->port), hits);
         spread(evidence_answered(known, block, view->port), tried);
-        float per_hit = 1.0F / probes->found[block];
-        float per_try = 1.0F / probes->tried[block];
+        float per_hit = 1.0F / (float)probes->found[block];
+        float per_try = 1.0F / (float)probes->tried[block];
         for (unsigned i = 0; i < ROWS; i++) {
-            view->bytes.found[i] += hits[i] * per_hit;
-            view->bytes.tried[i] += tried[i] * per_try;
+            view->bytes.found[i] += (float)hits[i] * per_hit;
+            view->bytes.tried[i] += (float)tried[i] * per_try;
         }
     }
     return &view->bytes;

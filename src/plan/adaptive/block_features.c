@@ -131,7 +131,7 @@ SS_VECTORIZED static void ledger_columns(const group_view *view, const regions *
             float finer =
                 smoothed(levels[level].found[i], levels[level].tried[i], rates[i], PARENT_WEIGHT);
             rates[i] =
-                ((i & ~low_bits) >= firsts[i]) & ((i | low_bits) <= lasts[i]) ? finer : rates[i];
+                (((i & ~low_bits) >= firsts[i]) & ((i | low_bits) <= lasts[i])) ? finer : rates[i];
         }
     }
     for (unsigned i = 0; i < ROWS; i++) {
@@ -199,7 +199,7 @@ void group_view_show(group_view *view, const evidence *known, const block_group 
         memset(columns + HISTORY_COLUMNS, 0, LEDGER_WIDTH * sizeof *columns);
     }
     memset(&columns[F_RATE_ON_HOSTS],
-           own->on_hosts.tried ? rate_code(region_rate(own->on_hosts, 0.2F)) : 0, ROWS);
+           own->on_hosts.tried > 0 ? rate_code(region_rate(own->on_hosts, 0.2F)) : 0, ROWS);
     memset(&columns[F_HOSTS_UNTRIED], 0, ROWS);
     for (unsigned i = 0; known->space->port_count > 1 && i < ROWS; i++) {
         uint32_t block = view->blocks[i];
