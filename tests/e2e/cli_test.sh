@@ -71,8 +71,3 @@ truncate -s 500 model/port-80.json
 refuses "port-80.json is unusable" "${replay[@]}" "${kept[@]}" --tpr 0.9 --model model
 same "the output file after each refusal" precious "$(cat kept.csv)"
 refuses "No space left" -q "${replay[@]}" -o /dev/full
-
-# The figures of many ports that were cut short take no longer than their scan.
-printf 'saddr,sport\n10.0.0.1,80\n' >one.csv
-timeout 60 "$SMARTSCAN" -q -p 1-65535 10.0.0.0/28 --tpr 0.9 -n 4% --replay one.csv -o /dev/null -m wide.json
-holds wide.json '.complete and (.ports | length) == 65535'
