@@ -6,6 +6,7 @@
 
 int scan_command(int argc, char **argv, GError **error);
 int demo_command(int argc, char **argv, GError **error);
+int eval_command(int argc, char **argv, GError **error);
 int merge_command(int argc, char **argv, GError **error);
 int diff_command(int argc, char **argv, GError **error);
 
