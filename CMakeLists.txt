@@ -31,6 +31,7 @@ find_package(Threads REQUIRED)
 pkg_check_modules(BASE REQUIRED IMPORTED_TARGET glib-2.0 zlib libarchive libsodium json-c expat)
 pkg_check_modules(MMDB REQUIRED IMPORTED_TARGET libmaxminddb)
 pkg_check_modules(NET REQUIRED IMPORTED_TARGET libpcap libmnl libxdp libcap)
+pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo cairo-svg cairo-png)
 find_library(CSV_LIBRARY csv REQUIRED)
 # XGBoost's CMake package needs its command-line tool, and not every build has a .pc file.
 find_library(XGBOOST_LIBRARY xgboost REQUIRED)
@@ -52,13 +53,14 @@ add_layer(learn ss_base ${XGBOOST_LIBRARY})
 add_layer(geo ss_base PkgConfig::MMDB)
 add_layer(net ss_base PkgConfig::NET)
 add_layer(certify ss_base)
+add_layer(report ss_base PkgConfig::CAIRO)
 add_layer(plan ss_learn ss_geo)
 set(prior ${PROJECT_SOURCE_DIR}/models/prior)
 set_source_files_properties(src/plan/adaptive/models.c PROPERTIES
   COMPILE_DEFINITIONS SMARTSCAN_PRIOR="${prior}"
   OBJECT_DEPENDS "${prior}/prior-blocks.json;${prior}/prior-addresses.json")
 add_layer(scan ss_plan ss_certify)
-add_layer(study ss_scan)
+add_layer(study ss_scan ss_report)
 add_layer(cli ss_study ss_net)
 
 add_executable(smartscan src/cli/main.c)
