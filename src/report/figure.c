@@ -230,6 +230,9 @@ static void draw_legend(cairo_t *pen, const layout *page) {
             ss_pen_marker(pen, entry->style, x + key.width / 2, y, 3.2);
         } else {
             ss_pen_marker(pen, entry->style, x + key.width - 5, y, 4);
+            if (ss_is_tagged(page->frame.plot, entry->style)) {
+                ss_pen_tag(pen, entry->style, x + 7, y);
+            }
         }
         ss_pen_colour(pen, SS_INK);
         ss_pen_text(pen, entry->name,
@@ -241,10 +244,10 @@ static cairo_status_t draw(cairo_surface_t *surface, const layout *page) {
     cairo_t *pen = ss_pen_new(surface);
     ss_pen_colour(pen, SS_PAPER);
     cairo_paint(pen);
-    ss_draw_spans(pen, &page->frame);
     if (page->frame.plot->kind != SS_HEAT_MAP && page->frame.y.has_data) {
         draw_grid(pen, &page->frame);
     }
+    ss_draw_spans(pen, &page->frame);
     ss_pen_colour(pen, SS_INK);
     ss_pen_box(pen, page->frame.box);
     cairo_stroke(pen);
@@ -254,7 +257,9 @@ static cairo_status_t draw(cairo_surface_t *surface, const layout *page) {
     if (page->frame.plot->kind == SS_HEAT_MAP && page->frame.colour.has_data) {
         draw_colour_scale(pen, page);
     }
-    draw_legend(pen, page);
+    if (page->legend_rows > 0) {
+        draw_legend(pen, page);
+    }
     cairo_status_t status = cairo_status(pen);
     cairo_destroy(pen);
     return status;

@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-enum { MOST_LINE_MARKERS = 25 };
+enum { MOST_LINE_MARKERS = 25, SMALLEST_CLOUD = 20 };
 
 static const ss_series *series_at(const ss_plot *plot, guint index) {
     return &g_array_index(plot->series, ss_series, index);
@@ -11,6 +11,10 @@ static const ss_series *series_at(const ss_plot *plot, guint index) {
 static bool is_point(const ss_frame *frame, const ss_series *series, size_t i) {
     return i < series->count && ss_scale_accepts(&frame->x, series->x[i]) &&
            ss_scale_accepts(&frame->y, series->y[i]);
+}
+
+static bool is_shown(const ss_frame *frame, const ss_series *series, size_t i) {
+    return ss_scale_shows(&frame->x, series->x[i]) && ss_scale_shows(&frame->y, series->y[i]);
 }
 
 // The distance along x between the two closest groups of bars.
@@ -115,10 +119,11 @@ static ss_box inside(const ss_frame *frame, double x1, double y1, double x2, dou
 void ss_draw_spans(cairo_t *pen, const ss_frame *frame) {
     for (guint i = 0; i < frame->plot->spans->len; i++) {
         const ss_span *span = &g_array_index(frame->plot->spans, ss_span, i);
-        if (!isnan(span->first) && !isnan(span->last)) {
-            // A little wider than it is, so that an instant shows too.
-            double left = ss_frame_x(frame, fmin(span->first, span->last)) - 1;
-            double right = ss_frame_x(frame, fmax(span->first, span->last)) + 1;
+        if (!isnan(span->first) && !isnan(span->last) &&
+            fmax(span->first, span->last) >= frame->x.least &&
+            fmin(span->first, span->last) <= frame->x.most) {
+            double left = ss_frame_x(frame, fmin(span->first, span->last));
+            double right = ss_frame_x(frame, fmax(span->first, span->last));
             ss_pen_shade(pen, span->style, inside(frame, left, -INFINITY, right, INFINITY));
         }
     }
@@ -151,7 +156,7 @@ static void draw_spread(cairo_t *pen, const ss_frame *frame, const ss_series *se
 
 static void draw_marker(cairo_t *pen, const ss_frame *frame, guint style, size_t i, double radius) {
     const ss_series *series = series_at(frame->plot, style);
-    if (ss_scale_shows(&frame->x, series->x[i]) && ss_scale_shows(&frame->y, series->y[i])) {
+    if (is_shown(frame, series, i)) {
         ss_pen_marker(pen, style, ss_frame_x(frame, series->x[i]), ss_frame_y(frame, series->y[i]),
                       radius);
     }
@@ -183,6 +188,35 @@ static void draw_line(cairo_t *pen, const ss_frame *frame, guint style) {
     }
 }
 
+bool ss_is_tagged(const ss_plot *plot, guint series) {
+    return plot->kind == SS_POINTS && plot->series->len > SS_SERIES_COLOURS &&
+           *series_at(plot, series)->name && series_at(plot, series)->count >= SMALLEST_CLOUD;
+}
+
+// On the most central of a sample of the points: their mean could lie in another cloud.
+static void draw_tag(cairo_t *pen, const ss_frame *frame, guint style) {
+    const ss_series *series = series_at(frame->plot, style);
+    size_t stride = 1 + series->count / 200;
+    size_t central = 0;
+    double least = INFINITY;
+    for (size_t i = 0; i < series->count; i += stride) {
+        double distances = 0;
+        for (size_t j = 0; j < series->count; j += stride) {
+            if (is_point(frame, series, j)) {
+                distances += hypot(series->x[i] - series->x[j], series->y[i] - series->y[j]);
+            }
+        }
+        if (distances < least && is_shown(frame, series, i)) {
+            least = distances;
+            central = i;
+        }
+    }
+    if (isfinite(least)) {
+        ss_pen_tag(pen, style, ss_frame_x(frame, series->x[central]),
+                   ss_frame_y(frame, series->y[central]));
+    }
+}
+
 // The series take turns, so that the last does not bury the others.
 static void draw_points(cairo_t *pen, const ss_frame *frame) {
     const ss_plot *plot = frame->plot;
@@ -199,6 +233,11 @@ static void draw_points(cairo_t *pen, const ss_frame *frame) {
             if (left <= series_at(plot, s)->count) {
                 draw_marker(pen, frame, s, left - 1, radius);
             }
+        }
+    }
+    for (guint s = 0; s < plot->series->len; s++) {
+        if (ss_is_tagged(plot, s)) {
+            draw_tag(pen, frame, s);
         }
     }
 }

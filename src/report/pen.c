@@ -5,6 +5,17 @@
 
 enum { MOST_CHARACTERS = 300 };
 
+#ifdef __SANITIZE_ADDRESS__
+// Fontconfig keeps its configuration behind offsets, which the leak checker takes for lost memory.
+const char *__lsan_default_suppressions(void) {
+    return "leak:libfontconfig\n";
+}
+
+const char *__lsan_default_options(void) {
+    return "print_suppressions=0";
+}
+#endif
+
 cairo_t *ss_pen_new(cairo_surface_t *surface) {
     cairo_t *pen = cairo_create(surface);
     // Without hinting, text is as wide on every kind of surface.
@@ -62,8 +73,8 @@ void ss_pen_text(cairo_t *pen, const char *text, ss_text_place place) {
 
 unsigned ss_series_colour(unsigned style) {
     // Okabe and Ito's colours, with grey for their yellow, which is faint on white.
-    static const unsigned colours[] = {0x0072b2, 0xd55e00, 0x009e73, 0x000000,
-                                       0xe69f00, 0xcc79a7, 0x56b4e9, 0x888888};
+    static const unsigned colours[SS_SERIES_COLOURS] = {0x0072b2, 0xd55e00, 0x009e73, 0x000000,
+                                                        0xe69f00, 0xcc79a7, 0x56b4e9, 0x888888};
     return colours[style % G_N_ELEMENTS(colours)];
 }
 
@@ -110,6 +121,21 @@ void ss_pen_marker(cairo_t *pen, unsigned style, double x, double y, double radi
     ss_pen_colour(pen, ss_series_colour(style));
     cairo_set_line_width(pen, 0.4 * radius);
     (shapes[shape].manner == FILLED ? cairo_fill : cairo_stroke)(pen);
+    cairo_restore(pen);
+}
+
+void ss_pen_tag(cairo_t *pen, unsigned style, double x, double y) {
+    static const char letters[] = G_CSET_A_2_Z G_CSET_a_2_z;
+    char letter[] = {letters[style % (sizeof letters - 1)], 0};
+    cairo_save(pen);
+    cairo_arc(pen, x, y, 6.5, 0, 2 * G_PI);
+    ss_pen_colour(pen, SS_PAPER);
+    cairo_fill_preserve(pen);
+    ss_pen_colour(pen, ss_series_colour(style));
+    cairo_stroke(pen);
+    ss_pen_colour(pen, SS_INK);
+    cairo_set_font_size(pen, SS_FONT_SIZE - 2);
+    ss_pen_text(pen, letter, (ss_text_place){x, y, 0.5, INFINITY, false});
     cairo_restore(pen);
 }
 
@@ -161,4 +187,8 @@ void ss_pen_bar(cairo_t *pen, unsigned style, ss_box box) {
 void ss_pen_shade(cairo_t *pen, unsigned style, ss_box box) {
     static const unsigned tints[] = {0xe9e9e9, 0xfbeccb, 0xdceefa, 0xf5e4ed};
     fill_hatched(pen, style, box, tints[style % G_N_ELEMENTS(tints)], 0xcccccc);
+    ss_pen_segment(pen, box.x, box.y, 0, box.height);
+    ss_pen_segment(pen, box.x + box.width, box.y, 0, box.height);
+    ss_pen_colour(pen, 0xaaaaaa);
+    cairo_stroke(pen);
 }

@@ -4,7 +4,7 @@
 #include <cairo.h>
 #include <stdbool.h>
 
-enum { SS_FONT_SIZE = 12, SS_LINE_HEIGHT = 18 };
+enum { SS_FONT_SIZE = 12, SS_LINE_HEIGHT = 18, SS_SERIES_COLOURS = 8 };
 enum { SS_INK = 0x222222, SS_PAPER = 0xffffff, SS_GRID = 0xe2e2e2 };
 
 typedef struct {
@@ -32,6 +32,8 @@ unsigned ss_series_colour(unsigned style);
 unsigned ss_heat_colour(double position);
 
 void ss_pen_marker(cairo_t *pen, unsigned style, double x, double y, double radius);
+// A letter on a disc, for where markers lie too thick to show their shape.
+void ss_pen_tag(cairo_t *pen, unsigned style, double x, double y);
 // Strokes the current path.
 void ss_pen_line(cairo_t *pen, unsigned style);
 void ss_pen_bar(cairo_t *pen, unsigned style, ss_box box);

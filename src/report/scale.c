@@ -58,12 +58,13 @@ static void fit_range(ss_scale *scale, ss_fit fit) {
         low = ss_scale_accepts(scale, axis->least) ? straighten(scale, axis->least) : low;
         high = ss_scale_accepts(scale, axis->most) ? straighten(scale, axis->most) : high;
     }
-    if (high - low <= fmax(ROUNDING * fabs(high), 1 / LARGEST)) {
+    if (high - low <= fmax(ROUNDING * fabs(high), logarithmic ? ROUNDING : 1 / LARGEST)) {
         bool zero = !logarithmic && fabs(high) <= 1 / LARGEST;
         bool whole = !scale->fractional && !axis->percent;
         double room = logarithmic || zero ? 1 : fmax(fabs(high) / 10, whole);
         low = fmin(low, high) - (zero ? PADDING * !from_zero : room);
-        high += room;
+        // A share of 100% gets no ticks above it.
+        high += axis->percent && high == straighten(scale, 1) ? PADDING * room : room;
     }
     scale->least = logarithmic ? pow(10, low) : low;
     scale->most = logarithmic ? pow(10, high) : high;
@@ -81,7 +82,7 @@ static void append_superscript(GString *label, int number) {
     }
 }
 
-static char *number_label(double value, bool as_power, bool percent) {
+static char *number_label(double value, bool as_power, bool grouped, bool percent) {
     GString *label = g_string_new(value < 0 ? "−" : "");
     size_t start = label->len;
     value = fabs(value);
@@ -95,7 +96,7 @@ static char *number_label(double value, bool as_power, bool percent) {
     } else {
         g_string_append_printf(label, "%.12g", value);
         size_t digits = strcspn(label->str + start, ".");
-        for (; value >= 10000 && digits > 3; digits -= 3) {
+        for (; grouped && digits > 3; digits -= 3) {
             g_string_insert_c(label, (gssize)(start + digits - 3), ',');
         }
     }
@@ -108,8 +109,8 @@ static void add_number_tick(ss_scale *scale, double value) {
     bool as_power = is_logarithmic(scale) ? largest >= 1e7 || unit * scale->least <= 1e-5
                                           : largest >= 1e10 || largest < 1e-3;
     if (ss_scale_shows(scale, value)) {
-        add_tick(scale,
-                 (ss_tick){value, number_label(unit * value, as_power, scale->axis->percent)});
+        add_tick(scale, (ss_tick){value, number_label(unit * value, as_power, largest >= 10000,
+                                                      scale->axis->percent)});
     }
 }
 

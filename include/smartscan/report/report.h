@@ -35,7 +35,7 @@ typedef struct {
 
 typedef struct ss_plot ss_plot;
 
-// Texts are copied.
+// Texts are copied. A logarithmic axis leaves out values that are not positive.
 ss_plot *ss_plot_new(const char *name, const char *caption, ss_plot_kind kind, ss_axis x,
                      ss_axis y);
 void ss_plot_free(ss_plot *plot);
@@ -71,4 +71,6 @@ ss_table *ss_report_table(ss_report *report, ss_table *table);
 ss_table *ss_report_data(ss_report *report, ss_table *table);
 ss_plot *ss_report_plot(ss_report *report, ss_plot *plot);
 
+// No two tables, and no two plots, may share a name. In a file's name, anything but ASCII letters,
+// digits, `.` and `-` becomes `_`.
 bool ss_report_write(const ss_report *report, GError **error);
