@@ -1,14 +1,14 @@
 #include "smartscan/base/address_text.h"
 
-#include <arpa/inet.h>
-#include <glib.h>
+#include "smartscan/base/ipv6.h"
+
 #include <string.h>
 
 bool ss_is_ipv6(const char *word) {
-    char head[2 * INET6_ADDRSTRLEN];
-    struct in6_addr address;
+    char head[2 * SS_IPV6_TEXT];
+    ss_ipv6 address;
     g_strlcpy(head, word, MIN(sizeof head, strcspn(word, "/-") + 1));
-    return inet_pton(AF_INET6, head, &address) == 1;
+    return ss_ipv6_parse(head, &address);
 }
 
 bool ss_resembles_address(const char *word) {

@@ -64,14 +64,18 @@ const char *ss_results_protocol(const char *probe_module) {
                                                            : "tcp";
 }
 
-bool ss_results_visit(const char *source, const char *protocol, ss_result_visitor *visit,
+bool ss_results_visit(const char *source, const char *protocol, ss_result_visitor *visit, void *context, ss_digest *digest, GError **error) {
+return ss_results_visit_both(source, protocol, visit, NULL, context, digest, error);
+}
+
+bool ss_results_visit_both(const char *source, const char *protocol, ss_result_visitor *visit, ss_result_visitor6 *visit6,
                       void *context, ss_digest *digest, GError **error) {
     const char *path = ss_results_path(source);
     uint64_t port = path == source ? SS_BARE_ADDRESS : g_ascii_strtoull(source, NULL, 10);
     if (path != source && port >= SS_PORT_LIMIT) {
         return ss_fail(error, "%s does not begin with a port from 0 to 65535", source);
     }
-    result_file file = {.sink = {protocol, (uint32_t)port, visit, .context = context}};
+    result_file file = {.sink = {protocol, (uint32_t)port, visit, visit6, .context = context}};
     bool ok = ss_read_lines(path, read_line, &file, digest, error);
     if (ok && !(ok = finish(&file, error))) {
         g_prefix_error(error, "%s: ", path);
@@ -82,7 +86,7 @@ bool ss_results_visit(const char *source, const char *protocol, ss_result_visito
     return ok;
 }
 
-static bool add_pair(void *context, uint32_t address, uint32_t port, GError **error) {
+static bool add_target(void *context, uint32_t address, uint32_t port, GError **error) {
     ss_pairset *pairs = context;
     const ss_space *space = pairs->space;
     if (port == SS_BARE_ADDRESS && space->port_count > 1) {
@@ -97,9 +101,19 @@ static bool add_pair(void *context, uint32_t address, uint32_t port, GError **er
     return true;
 }
 
+static bool add_pair(void *context, uint32_t address, uint32_t port, GError **error) {
+return ss_space_is_ipv6(((ss_pairset *)context)->space, address) || add_target(context, address, port, error);
+}
+
+static bool add_ipv6_pair(void *context, ss_ipv6 address, uint32_t port, GError **error) {
+const ss_stand_ins *map = ((ss_pairset *)context)->space->stand_ins;
+uint32_t stand_in = map ? ss_stand_in_of(map, address) : 0;
+return !stand_in || add_target(context, stand_in, port, error);
+}
+
 bool ss_results_add_for(ss_pairset *pairs, const char *protocol, const char *source,
                         ss_digest *digest, GError **error) {
-    return ss_results_visit(source, protocol, add_pair, pairs, digest, error);
+    return ss_results_visit_both(source, protocol, add_pair, add_ipv6_pair, pairs, digest, error);
 }
 
 bool ss_results_add(ss_pairset *pairs, const char *source, ss_digest *digest, GError **error) {

@@ -1,5 +1,7 @@
 #include "smartscan/base/space.h"
 
+#include "smartscan/base/address.h"
+
 #include <string.h>
 
 enum { SLASH16_COUNT = 65536 };
@@ -106,4 +108,8 @@ uint32_t ss_space_address(const ss_space *space, uint64_t rank) {
     }
     return ss_ranges_at(space->ranges, index).first +
            (uint32_t)(rank - space->range_offsets[index]);
+}
+
+char *ss_space_format(const ss_space *space, char *out, uint32_t address) {
+    return ss_space_is_ipv6(space, address) ? ss_ipv6_format(out, ss_stand_in_address(space->stand_ins, address)) : ss_address_format(out, address);
 }

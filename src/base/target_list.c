@@ -7,7 +7,9 @@
 
 #define SEPARATORS " \t,;|\"'"
 
-enum { ENTRY_LIMIT = 1 << 28, WORD_LIMIT = 256 };
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+enum { ENTRY_LIMIT = 1 << 28, IPV6_ENTRY_LIMIT = 1 << 26, WORD_LIMIT = 256 };
 
 static void clear_name(void *entry) {
     g_free(((ss_host_name *)entry)->name);
@@ -16,6 +18,7 @@ static void clear_name(void *entry) {
 ss_target_list *ss_target_list_new(void) {
     ss_target_list *list = g_new0(ss_target_list, 1);
     list->ranges = ss_ranges_new();
+list->ranges6 = ss_ranges6_new();
     list->names = g_array_new(FALSE, FALSE, sizeof(ss_host_name));
     g_array_set_clear_func(list->names, clear_name);
     return list;
@@ -23,6 +26,7 @@ ss_target_list *ss_target_list_new(void) {
 
 void ss_target_list_free(ss_target_list *list) {
     g_array_unref(list->ranges);
+g_array_unref(list->ranges6);
     g_array_unref(list->names);
     g_free(list);
 }
@@ -46,11 +50,12 @@ static void fold_punctuation(char *line) {
 static void join_ranges(char *line) {
     char *out = line;
     for (const char *at = line; *at;) {
-        if (out > line && g_ascii_isdigit(out[-1]) && strchr(" \t-", *at)) {
+        if (out > line && (g_ascii_isxdigit(out[-1]) || out[-1] == ':') && strchr(" \t-", *at)) {
             const char *link = at + strspn(at, " \t");
             size_t length = *link == '-' ? 1 : g_ascii_strncasecmp(link, "to ", 3) == 0 ? 2 : 0;
             const char *next = link + length + strspn(link + length, " \t");
-            if (length && g_ascii_isdigit(*next)) {
+            bool joins = g_ascii_isdigit(out[-1]) && g_ascii_isdigit(*next);
+if (length && (joins || next[strspn(next, HEX_DIGITS)] == ':')) {
                 *out++ = '-';
                 at = next;
             }
@@ -73,7 +78,7 @@ static bool is_host_name(const char *word) {
 // Every word must be known: columns such as "first,last" or "ip,mask" would change what a row says.
 static bool is_header(const char *line) {
     return g_ascii_isalpha(line[strspn(line, SEPARATORS)]) &&
-           g_regex_match_simple("^\\W*(ip|ipv4|saddr|addr|address|cidr|network|prefix|subnet|range|"
+           g_regex_match_simple("^\\W*(ip|ipv4|ipv6|saddr|addr|address|cidr|network|prefix|subnet|range|"
                                 "host|target)(e?s)?"
                                 "([\\W_]+(address(es)?|ranges?|s?port|name|description|comment|"
                                 "note|reason|owner)s?)*"
@@ -114,8 +119,36 @@ static bool add_entry(ss_target_list *list, const char *word, GError **error) {
     return true;
 }
 
+// Two colons among hex digits, or 32 bare ones: meant as an address, right or wrong. A time of
+// day or a MAC address in a line's free text is not.
+static bool resembles_ipv6(const char *word, bool first) {
+    size_t length = strspn(word, HEX_DIGITS ":.");
+    const char *colon = memchr(word, ':', length);
+    return colon ? ss_is_ipv6(word) || strstr(word, "::") || (first && strchr(colon + 1, ':')) : strspn(word, HEX_DIGITS) == 32 && (first || !word[32]);
+}
+
+static bool add_ipv6_entry(ss_target_list *list, const char *word, GError **error) {
+    char first[WORD_LIMIT];
+    const char *link = word + strcspn(word, "/-");
+    g_strlcpy(first, word, MIN(sizeof first, (size_t)(link - word) + 1));
+    ss_range6 range;
+    guint64 length = 128;
+    if (!ss_ipv6_parse(first, &range.first) || !ss_ipv6_parse(*link == '-' ? link + 1 : first, &range.last) || range.first > range.last ||
+        (*link == '/' && !g_ascii_string_to_unsigned(link + 1, 10, 0, 128, &length, NULL))) {
+        return (list->skip_errors && *link != '/') || ss_fail(error, "'%.90s' is not an IPv6 address, a prefix (A/N) or a rising range (A-B)", word);
+    }
+    if (list->ranges6->len == IPV6_ENTRY_LIMIT) {
+        return ss_fail(error, "more than %d IPv6 entries; split the list", IPV6_ENTRY_LIMIT);
+    }
+    ss_ranges6_add(list->ranges6, *link == '/' ? ss_range6_of_prefix(range.first, (unsigned)length) : range);
+    return true;
+}
+
 static bool add_first_word(ss_target_list *list, const char *word, uint64_t line, GError **error) {
-    if (is_host_name(word)) {
+    if (resembles_ipv6(word, true)) {
+return add_ipv6_entry(list, word, error);
+}
+if (is_host_name(word)) {
         if (!list->is_argument && !list->skip_errors && !strchr(word, '.') &&
             g_ascii_strcasecmp(word, "localhost") != 0) {
             return ss_fail(error,
@@ -136,15 +169,16 @@ static bool add_later_word(ss_target_list *list, const char *word, bool *in_text
         return ss_fail(error, "'%.60s' stands apart from its address; write the prefix as A/N",
                        word);
     }
-    if (!ss_resembles_address(word)) {
-        *in_text = true;
+    bool is_ipv6 = resembles_ipv6(word, false);
+if (!is_ipv6 && !ss_resembles_address(word)) {
+*in_text = true;
         return true;
     }
     if (*in_text && !list->blocks) {
         return ss_fail(error, "is '%.60s' a target? Give it a line of its own, or put # before it",
                        word);
-    }
-    return add_entry(list, word, error);
+}
+return is_ipv6 ? add_ipv6_entry(list, word, error) : add_entry(list, word, error);
 }
 
 bool ss_target_list_add_line(void *context, char *line, uint64_t number, GError **error) {
@@ -155,11 +189,11 @@ bool ss_target_list_add_line(void *context, char *line, uint64_t number, GError 
     // masscan's comment marks. Before an address they may as well be a bullet or an empty cell.
     if (*line && strchr(";/-", *line)) {
         const char *rest = line + strspn(line, ";/-" SEPARATORS);
-        return !ss_resembles_address(rest) ||
+        return !(ss_resembles_address(rest) || resembles_ipv6(rest, false)) ||
                ss_fail(error, "is '%.60s' meant or commented out? Remove the '%c', or use #", rest,
                        *line);
     }
-    if (!list->is_argument && !strchr(line, '.') && is_header(line)) {
+    if (!list->is_argument && !strpbrk(line, ".:") && is_header(line)) {
         return true;
     }
     join_ranges(line);
@@ -167,9 +201,7 @@ bool ss_target_list_add_line(void *context, char *line, uint64_t number, GError 
     char *rest;
     char *first = strtok_r(line, SEPARATORS, &rest);
     for (char *word = first; word; word = strtok_r(NULL, SEPARATORS, &rest)) {
-        if (strchr(word, ':') && ss_is_ipv6(word)) {
-            list->ipv6_entries++;
-        } else if (!(word == first ? add_first_word(list, word, number, error)
+        if (!(word == first ? add_first_word(list, word, number, error)
                                    : add_later_word(list, word, &in_text, error))) {
             return false;
         }

@@ -1,8 +1,10 @@
 #include "smartscan/base/targets.h"
 
+#include "smartscan/base/ipv6_lists.h"
 #include "smartscan/base/target_list.h"
 
 #include <netdb.h>
+#include <string.h>
 
 // IANA's IPv4 special-purpose registry, less the globally reachable entries, and multicast.
 static const struct {
@@ -32,7 +34,7 @@ typedef struct {
     GArray *sources;
     bool blocks;
     ss_ranges *ranges;
-    uint64_t ipv6_entries;
+    ss_ranges6 *ranges6;
 } gatherer;
 
 static ss_ranges *reserved_ranges(void) {
@@ -82,12 +84,15 @@ static bool take_list(gatherer *into, ss_target_list *list, const char *path, GE
             return false;
         }
     }
-    if (!into->blocks && !list->ranges->len) {
-        return ss_fail(error, "%s names no IPv4 address%s", path ? path : "a target argument",
-                       list->ipv6_entries ? ", and IPv6 is not supported" : "");
-    }
+    const char *name = path ? path : "a target argument";
+if (!into->blocks && !list->ranges->len && !list->ranges6->len) {
+return ss_fail(error, "%s names no address", name);
+}
+if (!into->blocks && list->ranges6->len && into->options->ipv4_only) {
+return ss_fail(error, "%s has IPv6 entries, and this command takes only IPv4", name);
+}
     g_array_append_vals(into->ranges, list->ranges->data, list->ranges->len);
-    into->ipv6_entries += list->ipv6_entries;
+    g_array_append_vals(into->ranges6, list->ranges6->data, list->ranges6->len);
     return true;
 }
 
@@ -129,9 +134,8 @@ static uint64_t narrow(ss_ranges **ranges, ss_ranges *smaller) {
     return lost;
 }
 
-static bool gather_blocked(const ss_target_options *options, GArray *sources, ss_ranges **blocked,
-                           GError **error) {
-    gatherer into = {options, sources, .blocks = true, .ranges = *blocked};
+static bool gather_blocked(const ss_target_options *options, GArray *sources, ss_ranges **blocked, ss_ranges6 *blocked6, GError **error) {
+gatherer into = {options, sources, true, *blocked, blocked6};
     if (options->stock_blocklists) {
         if (!gather_files(&into, "blocklist", options->stock_blocklists, error)) {
             return false;
@@ -145,14 +149,15 @@ static bool gather_blocked(const ss_target_options *options, GArray *sources, ss
         return false;
     }
     ss_ranges_normalize(*blocked);
-    return true;
+ss_ranges6_normalize(blocked6);
+return true;
 }
 
 ss_digest ss_ranges_digest(const ss_ranges *ranges) {
     return ss_digest_of(ranges->data, ranges->len * sizeof(ss_range));
 }
 
-static void combine(ss_targets *targets, ss_ranges *listed) {
+static void combine(ss_targets *targets, ss_ranges *listed, bool has_allowed, bool has_listed) {
     ss_ranges *allowed = targets->allowlisted;
     g_autoptr(ss_ranges) meant = ss_ranges_new();
     add_meant_entries(meant, allowed);
@@ -162,11 +167,11 @@ static void combine(ss_targets *targets, ss_ranges *listed) {
     ss_ranges_normalize(listed);
 
     targets->address_list_count = ss_ranges_count(listed);
-    targets->whole_internet = !allowed->len && !listed->len;
-    targets->ranges = g_array_copy(listed->len ? listed : allowed);
+    targets->whole_internet = !has_allowed && !has_listed;
+targets->ranges = g_array_copy(has_listed ? listed : allowed);
     if (targets->whole_internet) {
         ss_ranges_add(targets->ranges, ss_range_of_prefix(0, 0));
-    } else if (listed->len && allowed->len) {
+    } else if (has_listed && has_allowed) {
         targets->not_allowed = narrow(&targets->ranges, ss_ranges_intersect(listed, allowed));
     }
     targets->named = ss_ranges_digest(targets->ranges);
@@ -177,22 +182,108 @@ static void combine(ss_targets *targets, ss_ranges *listed) {
         narrow(&targets->ranges, ss_ranges_subtract(targets->ranges, targets->blocklisted));
 }
 
-ss_targets *ss_targets_resolve(const ss_target_options *options, GArray *sources, GError **error) {
+// The IPv6 entries of each kind of list, and the IPv4 ones of the address list.
+typedef struct {
+    ss_ranges *listed;
+    ss_ranges6 *allowed6, *listed6, *blocked6;
+} other_entries;
+
+static void other_entries_clear(other_entries *entries) {
+    g_array_unref(entries->listed);
+    g_array_unref(entries->allowed6);
+    g_array_unref(entries->listed6);
+    g_array_unref(entries->blocked6);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(other_entries, other_entries_clear)
+
+static ss_targets *gather_all(const ss_target_options *options, GArray *sources, other_entries *others, GError **error) {
     g_autoptr(ss_targets) targets = g_new0(ss_targets, 1);
     targets->allowlisted = ss_ranges_new();
     targets->blocklisted = ss_ranges_new();
-    g_autoptr(ss_ranges) listed_ranges = ss_ranges_new();
-    gatherer allowed = {options, sources, .ranges = targets->allowlisted};
-    gatherer listed = {options, sources, .ranges = listed_ranges};
-    if (!gather_arguments(&allowed, options->arguments, error) ||
-        !gather_files(&allowed, "allowlist", options->allowlists, error) ||
-        (options->address_list &&
-         !gather_file(&listed, "address_list", options->address_list, error)) ||
-        !gather_blocked(options, sources, &targets->blocklisted, error)) {
+    *others = (other_entries){ss_ranges_new(), ss_ranges6_new(), ss_ranges6_new(), ss_ranges6_new()};
+    gatherer allowed = {options, sources, false, targets->allowlisted, others->allowed6};
+    gatherer listed = {options, sources, false, others->listed, others->listed6};
+    bool ok = gather_arguments(&allowed, options->arguments, error) && gather_files(&allowed, "allowlist", options->allowlists, error) &&
+              (!options->address_list || gather_file(&listed, "address_list", options->address_list, error)) &&
+              gather_blocked(options, sources, &targets->blocklisted, others->blocked6, error);
+    return ok ? g_steal_pointer(&targets) : NULL;
+}
+
+static void add_to_digest(ss_digest *digest, const GArray *items) {
+    g_autofree char *both = g_strconcat(digest->hex, ss_digest_of(items->data, (size_t)items->len * g_array_get_element_size((GArray *)items)).hex, NULL);
+    *digest = ss_digest_of(both, strlen(both));
+}
+
+// Blocked addresses get stand-ins too, so that a longer blocklist leaves the others' as they were.
+static void add_stand_ins(ss_targets *targets, const ss_ranges6 *named, const ss_ranges6 *blocked) {
+    targets->stand_ins = ss_stand_ins_lay_out(named);
+    g_autoptr(ss_ranges6) left_out = ss_ranges6_intersect(named, blocked);
+    g_autoptr(GArray) addresses = ss_ranges6_members(left_out);
+    g_autoptr(ss_ranges) holes = ss_ranges_new();
+    for (guint i = 0; i < addresses->len; i++) {
+        uint32_t stand_in = ss_stand_in_of(targets->stand_ins, g_array_index(addresses, ss_ipv6, i));
+        ss_ranges_add(holes, (ss_range){stand_in, stand_in});
+    }
+    ss_ranges_normalize(holes);
+    g_autoptr(ss_ranges) all = ss_stand_ins_ranges(targets->stand_ins);
+    g_autoptr(ss_ranges) kept = ss_ranges_subtract(all, holes);
+    g_array_append_vals(targets->ranges, kept->data, kept->len);
+    targets->blocked += addresses->len;
+    add_to_digest(&targets->named, named);
+}
+
+static bool combine_ipv6(ss_targets *targets, other_entries *others, bool has_allowed, bool has_listed, GError **error) {
+    g_autoptr(ss_ranges6) entries = g_array_append_vals(g_array_copy(others->allowed6), others->listed6->data, others->listed6->len);
+    g_autoptr(ss_ranges6) reserved = ss_ipv6_reserved(entries, false);
+    ss_ranges6_normalize(others->allowed6);
+    ss_ranges6_normalize(others->listed6);
+    const ss_ranges6 *typed = has_listed ? others->listed6 : others->allowed6;
+    if (ss_ranges6_count(typed) > SS_STAND_IN_LIMIT) {
+        return ss_fail(error, "the IPv6 targets are over %d addresses, too many to sweep; give a hitlist with -I, or known addresses with --seeds", SS_STAND_IN_LIMIT);
+    }
+    g_autoptr(ss_ranges6) wanted = ss_ranges6_intersect(typed, has_allowed ? others->allowed6 : typed);
+    g_autoptr(ss_ranges6) named = ss_ranges6_subtract(wanted, reserved);
+    targets->address_list_count += ss_ranges6_count(others->listed6);
+    targets->not_allowed += ss_ranges6_count(typed) - ss_ranges6_count(wanted);
+    targets->reserved += ss_ranges6_count(wanted) - ss_ranges6_count(named);
+    if (named->len) {
+        add_stand_ins(targets, named, others->blocked6);
+    }
+    return true;
+}
+
+ss_targets *ss_targets_reserve(const ss_target_options *options, GArray *seeds, uint32_t count, ss_ranges6 **scope, GArray *sources, GError **error) {
+    g_auto(other_entries) others;
+    g_autoptr(ss_targets) targets = gather_all(options, sources, &others, error);
+    if (!targets) {
         return NULL;
     }
-    targets->ipv6_entries = allowed.ipv6_entries + listed.ipv6_entries;
-    combine(targets, listed_ranges);
+    if (options->address_list || (targets->allowlisted->len && !others.allowed6->len)) {
+        ss_fail(error, "--seeds makes its own targets; only IPv6 prefixes, as arguments or with -w, can confine them");
+        return NULL;
+    }
+    ss_ranges6_normalize(others.allowed6);
+    ss_ranges_normalize(targets->allowlisted);
+    *scope = ss_ipv6_scope(seeds, others.allowed6, others.blocked6);
+    targets->whole_internet = !others.allowed6->len;
+    targets->stand_ins = ss_stand_ins_reserve(count, seeds);
+    targets->ranges = ss_stand_ins_ranges(targets->stand_ins);
+    add_to_digest(&targets->named, seeds);
+    return g_steal_pointer(&targets);
+}
+
+ss_targets *ss_targets_resolve(const ss_target_options *options, GArray *sources, GError **error) {
+    g_auto(other_entries) others;
+    g_autoptr(ss_targets) targets = gather_all(options, sources, &others, error);
+    if (!targets) {
+        return NULL;
+    }
+    bool has_allowed = targets->allowlisted->len || others.allowed6->len;
+    bool has_listed = options->address_list;
+    combine(targets, others.listed, has_allowed, has_listed);
+    if (!combine_ipv6(targets, &others, has_allowed, has_listed, error)) {
+        return NULL;
+    }
     if (!targets->ranges->len) {
         ss_fail(error,
                 "nothing is left to probe: %" G_GUINT64_FORMAT
@@ -206,7 +297,8 @@ ss_targets *ss_targets_resolve(const ss_target_options *options, GArray *sources
 
 void ss_targets_free(ss_targets *targets) {
     g_clear_pointer(&targets->ranges, g_array_unref);
-    g_array_unref(targets->allowlisted);
+    g_clear_pointer(&targets->stand_ins, ss_stand_ins_free);
+g_array_unref(targets->allowlisted);
     g_array_unref(targets->blocklisted);
     g_free(targets);
 }

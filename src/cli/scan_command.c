@@ -57,7 +57,8 @@ static bool take_row(void *context, const ss_row *row) {
 }
 
 static void log_probes(void *context, const ss_probe *probes, size_t count) {
-    ss_probe_log_write(((watcher *)context)->job->kept[PROBE_LOG], probes, count);
+    const scan_job *job = ((watcher *)context)->job;
+ss_probe_log_write(job->kept[PROBE_LOG], job->space, probes, count);
 }
 
 static bool tick(void *context, const ss_progress *progress, GError **error) {

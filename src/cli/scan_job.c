@@ -66,7 +66,8 @@ static bool load_space(scan_job *job, GError **error) {
     }
     const ss_space *space = job->space =
         ss_space_new(ranges, (const uint16_t *)ports->data, ports->len);
-    job->pairs = by_address ? space->pair_count : scan_shard_part(settings, space->pair_count);
+    job->space->stand_ins = job->targets->stand_ins;
+job->pairs = by_address ? space->pair_count : scan_shard_part(settings, space->pair_count);
     return !job->options.method ||
            (uint64_t)space->block_count * space->port_count <= MOST_LEARNED_CELLS ||
            ss_fail(error, "%u /24s on %u ports are too many to learn from at once; use --shards",
@@ -78,7 +79,10 @@ static bool load_geo(scan_job *job, GError **error) {
     char **named = job->settings->databases;
     g_auto(GStrv) installed = named || !job->options.method ? NULL : ss_geo_installed();
     job->geo = ss_geo_load(named ? named : installed, job->space->ranges, job->sources, error);
-    return job->geo;
+    if (job->geo && job->options.method) {
+ss_geo_add_ipv6(job->geo, job->space->ranges, job->space->stand_ins);
+}
+return job->geo;
 }
 
 static bool add_results(scan_job *job, ss_pairset *pairs, const char *role, const char *source,

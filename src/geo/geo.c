@@ -78,6 +78,22 @@ static bool walk_range(ss_geo *geo, GPtrArray *databases, ss_range range, GError
     return true;
 }
 
+static const char *prefix_name(ss_ipv6 address, unsigned length) {
+    char text[SS_IPV6_TEXT + 4];
+    g_snprintf(ss_ipv6_format(text, ss_range6_of_prefix(address, length).first), 5, "/%u", length);
+    return g_intern_string(text);
+}
+
+void ss_geo_add_ipv6(ss_geo *geo, const ss_ranges *targets, const ss_stand_ins *stand_ins) {
+    for (guint i = 0; stand_ins && i < targets->len; i++) {
+        ss_range range = ss_ranges_at(targets, i);
+        if (range.first >= SS_FIRST_STAND_IN) {
+            ss_ipv6 address = ss_stand_in_address(stand_ins, range.first);
+            ss_geo_append(geo, range, &(ss_place){{[SS_COUNTRY] = prefix_name(address, 32), [SS_AS_NUMBER] = prefix_name(address, 48)}});
+        }
+    }
+}
+
 ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GError **error) {
     g_autoptr(GPtrArray) databases =
         g_ptr_array_new_with_free_func((GDestroyNotify)geo_database_close);
@@ -90,8 +106,8 @@ ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GEr
         g_ptr_array_add(databases, database);
     }
     g_autoptr(ss_geo) geo = ss_geo_new();
-    for (guint i = 0; i < targets->len; i++) {
-        if (!walk_range(geo, databases, ss_ranges_at(targets, i), error)) {
+    for (guint i = 0; i < targets->len && ss_ranges_at(targets, i).first < SS_FIRST_STAND_IN; i++) {
+if (!walk_range(geo, databases, ss_ranges_at(targets, i), error)) {
             return NULL;
         }
     }

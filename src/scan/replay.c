@@ -27,6 +27,10 @@ unsigned ss_replay_pick(const ss_pairset *responders, const ss_pick *pick, bool 
         ss_reply reply =
             ss_reply_on_record(space->prefixes[pick->block] << 8 | bit, space->ports[pick->port]);
         reply.remembered = remembered;
+reply.is_ipv6 = ss_space_is_ipv6(space, reply.target);
+if (reply.is_ipv6) {
+reply.target6 = reply.source6 = ss_stand_in_address(space->stand_ins, reply.target);
+}
         sink->reply(sink->context, &reply);
     }
     return ss_mask_count(hits);

@@ -106,7 +106,8 @@ static ss_space *load_space(const ss_corpus_options *options, GArray *sources, G
         return NULL;
     }
     ss_target_options universe = options->universe;
-    char *everything[] = {"0.0.0.0/0", NULL};
+    universe.ipv4_only = true;
+char *everything[] = {"0.0.0.0/0", NULL};
     if (!universe.allowlists && !universe.address_list) {
         universe.arguments = everything;
     }

@@ -67,7 +67,7 @@ TEST(every_spelling_gives_the_same_pairs) {
 
 TEST(a_bad_row_is_named) {
     static const char *const CASES[][2] = {
-        {"saddr,sport\n10.0.0.1,80\n10.0.0,80\n", "results:3: '10.0.0' is not an IPv4 address"},
+        {"saddr,sport\n10.0.0.1,80\n10.0.0,80\n", "results:3: '10.0.0' is not an address"},
         {"10.0.0.1,http\n", "results:1: 'http' is not a port"},
         {"10.0.0.1\n", "PORT=FILE"},
         {"10.0.0.300,80\n10.0.0.1,80\n", "results:1: '10.0.0.300'"},

@@ -96,7 +96,7 @@ TEST(an_empty_list_never_means_the_internet) {
     for (size_t i = 0; i < G_N_ELEMENTS(cases); i++) {
         GError *error = NULL;
         assert_null(resolve(cases[i], &error));
-        assert_error_has(&error, "names no IPv4 address");
+        assert_error_has(&error, "names no address");
     }
 }
 

@@ -33,3 +33,4 @@ void ss_ranges_normalize(ss_ranges *ranges);
 ss_ranges *ss_ranges_subtract(const ss_ranges *ranges, const ss_ranges *removed);
 ss_ranges *ss_ranges_intersect(const ss_ranges *a, const ss_ranges *b);
 uint64_t ss_ranges_count(const ss_ranges *ranges);
+bool ss_ranges_has(const ss_ranges *ranges, uint32_t address);

@@ -1,8 +1,7 @@
 // A validated answer to a probe. Addresses and numbers are in host byte order.
 #pragma once
 
-#include <stdbool.h>
-#include <stdint.h>
+#include "smartscan/base/ipv6.h"
 
 enum { SS_ABSENT = -1 };
 
@@ -23,7 +22,10 @@ typedef struct {
     int64_t time_us; // since the epoch
 
     uint32_t source, destination; // from the reply's own IP header
-    uint16_t ip_id;
+    // For an IPv6 target, `target` is its stand-in, and these take the place of the addresses.
+bool is_ipv6;
+ss_ipv6 target6, source6, destination6;
+uint16_t ip_id;
     uint8_t ttl;
 
     uint16_t source_port, destination_port;

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "smartscan/base/mask.h"
-#include "smartscan/base/ranges.h"
+#include "smartscan/base/stand_ins.h"
 
 #define SS_NONE UINT32_MAX
 enum { SS_PORT_LIMIT = 65536 };
@@ -21,6 +21,7 @@ typedef struct {
     GArray *shapes;          // of ss_mask; the first is the whole /24
     uint32_t *first_blocks;  // by /16, and one more: its first block
     uint64_t *range_offsets; // by range: the addresses before it
+const ss_stand_ins *stand_ins; // set by the owner when there are IPv6 targets
 } ss_space;
 
 // `ranges` must be normalized, and `ports` distinct.
@@ -37,3 +38,10 @@ uint32_t ss_space_block(const ss_space *space, uint32_t address);
 
 // The target address that has `rank` targets below it.
 uint32_t ss_space_address(const ss_space *space, uint64_t rank);
+
+static inline bool ss_space_is_ipv6(const ss_space *space, uint32_t address) {
+    return space->stand_ins && address >= SS_FIRST_STAND_IN;
+}
+
+// Writes a target's real address, terminated, into SS_IPV6_TEXT bytes and returns its end.
+char *ss_space_format(const ss_space *space, char *out, uint32_t address);

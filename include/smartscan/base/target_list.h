@@ -2,6 +2,7 @@
 #pragma once
 
 #include "smartscan/base/input.h"
+#include "smartscan/base/ipv6.h"
 #include "smartscan/base/ranges.h"
 
 typedef struct {
@@ -16,7 +17,7 @@ typedef struct {
     bool skip_errors;  // pass over entries that are neither addresses nor names
     ss_ranges *ranges; // one for each entry, as written
     GArray *names;     // of ss_host_name; never resolved here
-    uint64_t ipv6_entries;
+    ss_ranges6 *ranges6;
 } ss_target_list;
 
 ss_target_list *ss_target_list_new(void);

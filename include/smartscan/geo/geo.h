@@ -2,7 +2,7 @@
 #pragma once
 
 #include "smartscan/base/input.h"
-#include "smartscan/base/ranges.h"
+#include "smartscan/base/stand_ins.h"
 
 typedef enum {
     SS_CONTINENT,
@@ -42,6 +42,9 @@ void ss_geo_append(ss_geo *geo, ss_range range, const ss_place *place);
 // Where several databases have a field, the first wins. With no path, all targets share one empty
 // place. Appends the files to `sources`.
 ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GError **error);
+// That leaves out stand-ins. This adds them, with the /32 as their country and the /48 as their AS.
+void ss_geo_add_ipv6(ss_geo *geo, const ss_ranges *targets, const ss_stand_ins *stand_ins);
+
 void ss_geo_free(ss_geo *geo);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_geo, ss_geo_free)
 

@@ -7,8 +7,9 @@ typedef struct {
     const char *protocol;
     uint32_t named_port; // from PORT=, or SS_BARE_ADDRESS
     ss_result_visitor *visit;
-    void *context;
-    bool has_rows;
+    ss_result_visitor6 *visit6;
+void *context;
+bool has_rows;
     char other_protocol[8]; // of an open row that was passed over
 } row_sink;
 

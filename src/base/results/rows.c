@@ -1,7 +1,7 @@
 #include "format.h"
 
 #include "smartscan/base/address.h"
-#include "smartscan/base/address_text.h"
+
 
 #include <string.h>
 
@@ -17,9 +17,14 @@ static bool parse_port(const char *text, uint32_t *port) {
 bool sink_row(row_sink *sink, const char *address, const char *port, const char *protocol,
               GError **error) {
     uint32_t parsed_address;
-    if (!ss_address_parse(address, &parsed_address)) {
-        return ss_is_ipv6(address) || ss_fail(error, "'%.60s' is not an IPv4 address", address);
-    }
+    ss_ipv6 parsed_ipv6 = 0;
+bool is_ipv4 = ss_address_parse(address, &parsed_address);
+if (!is_ipv4 && !ss_ipv6_parse(address, &parsed_ipv6)) {
+return ss_fail(error, "'%.60s' is not an address", address);
+}
+if (!is_ipv4 && !sink->visit6) {
+return true;
+}
     uint32_t parsed_port = sink->named_port;
     if (port && !parse_port(port, &parsed_port)) {
         return ss_fail(error, "'%.60s' is not a port", port);
@@ -29,7 +34,7 @@ bool sink_row(row_sink *sink, const char *address, const char *port, const char 
         return true;
     }
     sink->has_rows = true;
-    return sink->visit(sink->context, parsed_address, parsed_port, error);
+    return is_ipv4 ? sink->visit(sink->context, parsed_address, parsed_port, error) : sink->visit6(sink->context, parsed_ipv6, parsed_port, error);
 }
 
 static bool is_among(const char *value, const char *const *words) {
