@@ -143,7 +143,9 @@ static bool keep_progress(const scan_job *job, uint64_t swept, GError **error) {
 
 static void say_summary(const scan_job *job) {
     const ss_outcome *outcome = ss_scan_outcome(job->scan);
-    if (job->log.to_stderr && job->log.wants_notes) {
+    if (job->seeds) {
+scan_job_say_hunt(job);
+} else if (job->log.to_stderr && job->log.wants_notes) {
         g_autofree uint64_t *packets = g_new(uint64_t, job->space->port_count);
         for (uint32_t port = 0; port < job->space->port_count; port++) {
             packets[port] = scan_job_packets(job, port);

@@ -51,8 +51,7 @@ static bool choose_method(scan_job *job, GError **error) {
 static bool load_space(scan_job *job, GError **error) {
     const scan_settings *settings = job->settings;
     g_autoptr(GArray) ports = ss_ports_parse(settings->ports, error);
-    job->targets = ports ? ss_targets_resolve(&settings->targets, job->sources, error) : NULL;
-    if (!job->targets) {
+    if (!ports || (settings->seeds ? !scan_job_load_hunt(job, ports->len, error) : !(job->targets = ss_targets_resolve(&settings->targets, job->sources, error)))) {
         return false;
     }
     bool by_address = job->options.method && settings->shards.value > 1;
@@ -77,9 +76,9 @@ job->pairs = by_address ? space->pair_count : scan_shard_part(settings, space->p
 // A sweep uses no database, but one that is named must still be readable.
 static bool load_geo(scan_job *job, GError **error) {
     char **named = job->settings->databases;
-    g_auto(GStrv) installed = named || !job->options.method ? NULL : ss_geo_installed();
+    g_auto(GStrv) installed = named || !job->options.method || job->seeds ? NULL : ss_geo_installed();
     job->geo = ss_geo_load(named ? named : installed, job->space->ranges, job->sources, error);
-    if (job->geo && job->options.method) {
+    if (job->geo && job->options.method && !job->seeds) {
 ss_geo_add_ipv6(job->geo, job->space->ranges, job->space->stand_ins);
 }
 return job->geo;
@@ -114,7 +113,7 @@ static bool load_history(scan_job *job, GError **error) {
 static bool load_replay(scan_job *job, GError **error) {
     job->replayed = ss_pairset_new(job->space);
     for (char **source = job->settings->replay; source && *source; source++) {
-        if (!add_results(job, job->replayed, "replay", *source, error)) {
+        if (job->seeds ? !scan_job_replay_hunt(job, *source, error) : !add_results(job, job->replayed, "replay", *source, error)) {
             return false;
         }
     }
@@ -150,6 +149,7 @@ static bool set_options(scan_job *job, GError **error) {
         .tpr = settings->tpr.value,
         .budget = budget < job->pairs ? budget : 0,
         .rate = rate,
+.method_options = &job->hunt,
         .shard = options->method ? 0 : (uint32_t)settings->shard.value,
         .shard_count = options->method ? 1 : (uint32_t)settings->shards.value,
     };
@@ -160,7 +160,9 @@ static bool set_options(scan_job *job, GError **error) {
 
 static bool open_transport(scan_job *job, GError **error) {
     const scan_settings *settings = job->settings;
-    if (settings->replay || job->options.idle) {
+    if (job->replayed6) {
+job->transport = ss_replay_open_generated(job->replayed, job->replayed6);
+} else if (settings->replay || job->options.idle) {
         job->transport = ss_replay_open(job->replayed);
     } else if (settings->dryrun) {
         bool log_on_stdout = g_strcmp0(settings->probe_log_path, "-") == 0;
@@ -193,7 +195,7 @@ bool scan_job_prepare(scan_job *job, scan_settings *settings, GError **error) {
     job->history = g_ptr_array_new_with_free_func((GDestroyNotify)ss_pairset_free);
     return (!settings->cores || pin_to_cores(settings->cores, error)) &&
            (!settings->state || (job->state = state_folder_open(settings, error))) &&
-           choose_method(job, error) && load_space(job, error) && load_replay(job, error) &&
+           (settings->seeds || choose_method(job, error)) && load_space(job, error) && load_replay(job, error) &&
            scan_job_identify(job, error) &&
            (job->output = ss_output_new(&settings->output, job->space, error)) &&
            load_geo(job, error) && load_history(job, error) && set_options(job, error) &&
@@ -258,7 +260,11 @@ void scan_job_clear(scan_job *job) {
     g_clear_pointer(&job->files, g_ptr_array_unref);
     g_clear_pointer(&job->sources, g_array_unref);
     g_clear_pointer(&job->state, state_folder_free);
-    json_object_put(job->identity);
+    g_clear_pointer(&job->seeds, g_array_unref);
+g_clear_pointer(&job->replayed6, g_array_unref);
+g_clear_pointer(&job->scope, g_array_unref);
+g_clear_pointer(&job->hunt.aliased, g_array_unref);
+json_object_put(job->identity);
     json_object_put(job->facts);
     g_free(job->earlier_shares);
     g_free(job->earlier_packets);

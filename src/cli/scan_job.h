@@ -2,6 +2,7 @@
 #pragma once
 
 #include "log.h"
+#include "smartscan/ipv6/hunt.h"
 #include "smartscan/scan/journal.h"
 #include "state_folder.h"
 
@@ -26,7 +27,11 @@ typedef struct {
     ss_transport *transport;
     ss_wire_facts wire;
 
-    GPtrArray *files; // owns those below
+    GArray *seeds, *replayed6; // with --seeds, as the two below
+ss_ranges6 *scope;
+ss_hunt hunt;
+
+GPtrArray *files; // owns those below
     ss_output_file *kept[KEPT_FILES], *metadata, *status;
     scan_log log;
 
@@ -51,6 +56,13 @@ uint64_t scan_job_packets(const scan_job *job, uint32_t port);
 
 // What the user should know before the scan starts.
 void scan_job_say_notes(const scan_job *job);
+
+// With --seeds: sets the targets and the method; reads one replayed file; lists the aliased
+// prefixes found; and says how the scan went.
+bool scan_job_load_hunt(scan_job *job, uint32_t port_count, GError **error);
+bool scan_job_replay_hunt(scan_job *job, const char *source, GError **error);
+char **scan_job_aliased(const scan_job *job);
+void scan_job_say_hunt(const scan_job *job);
 
 // Sets `identity` and `facts`; for an unfinished scan, checks the one and restores the other.
 bool scan_job_identify(scan_job *job, GError **error);

@@ -46,7 +46,7 @@ void scan_job_say_notes(const scan_job *job) {
     if (!job->options.method && !settings->tpr.given && (settings->method || settings->model)) {
         scan_log_note(log, "without --tpr every pair is probed, and nothing is predicted");
     }
-    if (settings->replay && !job->replayed->total) {
+    if (settings->replay && !(job->replayed6 ? job->replayed6->len : job->replayed->total)) {
         scan_log_note(log, "%s lists no open pair among these targets and ports",
                       settings->replay[0]);
     }

@@ -36,7 +36,13 @@ static const cli_option OPTIONS[] = {
     {"model", 0, OPTION_TEXT, AT(model), "DIR", "Start from this trained bundle"},
     {"save-model", 0, OPTION_TEXT, AT(save_model), "DIR", "Keep what this scan learns"},
 
-    {.help = "Running:"},
+    {.help = "Finding IPv6 hosts:"},
+{"seeds", 0, OPTION_TEXT, AT(seeds), "FILE", "Generate -n targets from these known addresses, learning from the replies"},
+{"generator", 0, OPTION_TEXT, AT(generator), "NAME", "ranked (default), 6gen, or 6veclm with its --model"},
+{"spread", 0, OPTION_FLAG, AT(spread), NULL, "Trade hits for more networks"},
+{"aliased", 0, OPTION_LIST, AT(aliased), "FILE", "Prefixes known to answer for every address"},
+
+{.help = "Running:"},
     {"state", 0, OPTION_TEXT, AT(state), "DIR",
      "Checkpoint here; the same command continues an interrupted scan"},
     {"replay", 0, OPTION_LIST, AT(replay), "[PORT=]FILE",

@@ -18,7 +18,11 @@ typedef struct {
     char **databases, **history;
     const char *model, *save_model;
 
-    ss_wire_options wire;
+    const char *seeds, *generator;
+char **aliased;
+bool spread;
+
+ss_wire_options wire;
     cli_count rate, ttl, probes, batch, retries;
     const char *bandwidth, *max_failures, *cores;
     cli_real cooldown, min_hit_rate;

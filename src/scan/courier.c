@@ -1,5 +1,6 @@
 #include "courier.h"
 
+#include "gate.h"
 #include "smartscan/scan/replay.h"
 
 #include <math.h>
@@ -29,6 +30,21 @@ static bool has_all_rows(const courier *self) {
     return self->options->max_results && self->outcome->tally.rows >= self->options->max_results;
 }
 
+static void report_row(courier *self, const ss_row *row) {
+const ss_reply *reply = &row->reply;
+bool is_new = reply->success && !row->repeat;
+    ss_tally *tally = &self->outcome->tally;
+    tally->failures += !reply->success;
+    tally->successes += reply->success;
+    tally->unique_successes += is_new;
+    tally->cooldown_successes += reply->success && row->cooldown;
+    tally->cooldown_unique_successes += is_new && row->cooldown;
+    if (self->observer->row && self->observer->row(self->observer->context, row) &&
+        ++tally->rows == self->options->max_results) {
+        self->outcome->ending = SS_END_MAX_RESULTS;
+    }
+}
+
 static void take_reply(void *context, const ss_reply *reply) {
     courier *self = context;
     if (has_all_rows(self)) {
@@ -54,16 +70,25 @@ static void take_reply(void *context, const ss_reply *reply) {
     if (reply->remembered || answers_check) {
         return;
     }
-    ss_tally *tally = &self->outcome->tally;
-    tally->failures += !reply->success;
-    tally->successes += reply->success;
-    tally->unique_successes += is_new;
-    tally->cooldown_successes += reply->success && row.cooldown;
-    tally->cooldown_unique_successes += is_new && row.cooldown;
-    if (self->observer->row && self->observer->row(self->observer->context, &row) &&
-        ++tally->rows == self->options->max_results) {
-        self->outcome->ending = SS_END_MAX_RESULTS;
+    if (self->gatekeeper) {
+        gate_hold(&self->gate, &row);
+    } else {
+        report_row(self, &row);
     }
+}
+
+static void release_row(void *context, const ss_row *row, bool keep) {
+    courier *self = context;
+    const ss_space *space = self->found->space;
+    if (keep && self->outcome->ending != SS_END_MAX_RESULTS) {
+        report_row(self, row);
+    } else {
+        ss_pairset_remove(self->found, ss_space_block(space, row->reply.target), space->port_indexes[row->reply.target_port], ss_mask_of(row->reply.target & 255));
+    }
+}
+
+void courier_release_rows(courier *self, bool all) {
+    gate_open(&self->gate, self->gatekeeper, all, release_row, self);
 }
 
 static void take_sent(void *context, const ss_probe *probes, size_t count) {
@@ -104,7 +129,8 @@ static void free_flight(void *entry) {
 
 void courier_clear(courier *self) {
     g_queue_clear_full(&self->flights, free_flight);
-    g_clear_error(&self->error);
+    g_queue_clear_full(&self->gate, g_free);
+g_clear_error(&self->error);
 }
 
 static void launch(courier *self, flight details) {

@@ -19,7 +19,9 @@ typedef struct {
     ss_outcome *outcome;
     ss_progress progress;
     GQueue flights;
-    watchdog dog;
+    const ss_planner *gatekeeper; // NULL: rows are passed on as they come
+GQueue gate;
+watchdog dog;
     errand check;
     int64_t last_try_us;
     uint64_t rounds_sent;
@@ -34,6 +36,9 @@ void courier_clear(courier *self);
 
 // Adds the responders of earlier runs to `found`.
 void courier_remember(courier *self);
+
+// Passes on the rows that have a verdict, or all that are not to be dropped.
+void courier_release_rows(courier *self, bool all);
 
 // Takes the round. `errand` may be NULL.
 void courier_send(courier *self, ss_round *round, errand *errand);

@@ -17,7 +17,11 @@ static ss_recall recall_of(const ss_scan *scan, uint32_t port) {
             ? ss_certifier_recall(scan->certifier, port)
             : exhaustive_recall(port == SS_NONE ? scan->found->total : scan->found->counts[port],
                                 ending == SS_END_DONE);
-    const ss_traffic *traffic = &scan->courier.transport->traffic;
+    // Nobody knows how many responders a generator has missed.
+if (scan->planner->verdict) {
+return (ss_recall){recall.found, .responders_estimate = NAN, .recall_estimate = NAN, .recall_lower_bound = NAN};
+}
+const ss_traffic *traffic = &scan->courier.transport->traffic;
     bool unheard =
         scan->options.live && traffic->packets && !traffic->valid_replies && !scan->found->total;
     recall.exhaustive &= ending != SS_END_ERROR && !unheard;

@@ -1,9 +1,13 @@
 #include "smartscan/scan/replay.h"
 
+#include <stdlib.h>
+
 typedef struct {
     ss_transport transport;
     const ss_pairset *responders;
-    GQueue rounds;
+    ss_pairset *growing; // the same set, where targets are generated
+const GArray *pairs;
+GQueue rounds;
     bool halted;
 } replay;
 
@@ -49,6 +53,22 @@ static void report_sent(const replay *self, const ss_round *round) {
     }
 }
 
+static int by_pair(const void *a, const void *b) {
+    const ss_pair6 *x = a;
+    const ss_pair6 *y = b;
+    return x->address != y->address ? ss_ipv6_compare(a, b) : x->port - y->port;
+}
+
+static void look_up(const replay *self, const ss_pick *pick) {
+    const ss_space *space = self->responders->space;
+    SS_MASK_FOR_EACH(bit, pick->mask) {
+        ss_pair6 pair = {ss_stand_in_address(space->stand_ins, space->prefixes[pick->block] << 8 | bit), space->ports[pick->port]};
+        if (bsearch(&pair, self->pairs->data, self->pairs->len, sizeof pair, by_pair)) {
+            ss_pairset_add(self->growing, pick->block, pick->port, ss_mask_of(bit));
+        }
+    }
+}
+
 static void answer(replay *self, const ss_round *round) {
     const ss_sink *sink = &self->transport.sink;
     ss_traffic *traffic = &self->transport.traffic;
@@ -59,7 +79,10 @@ static void answer(replay *self, const ss_round *round) {
     for (guint i = 0; i < round->picks->len; i++) {
         const ss_pick *pick = ss_round_pick(round, i);
         traffic->port_packets[pick->port] += ss_mask_count(pick->mask);
-        traffic->valid_replies += ss_replay_pick(self->responders, pick, false, sink);
+        if (self->growing) {
+look_up(self, pick);
+}
+traffic->valid_replies += ss_replay_pick(self->responders, pick, false, sink);
     }
 }
 
@@ -100,5 +123,15 @@ ss_transport *ss_replay_open(const ss_pairset *responders) {
         .link = "replay",
         .instant = true,
     };
+    return &self->transport;
+}
+
+ss_transport *ss_replay_open_generated(ss_pairset *responders, GArray *pairs) {
+    replay *self = (replay *)ss_replay_open(responders);
+    if (pairs->len) {
+        qsort(pairs->data, pairs->len, sizeof(ss_pair6), by_pair);
+        self->growing = responders;
+        self->pairs = pairs;
+    }
     return &self->transport;
 }

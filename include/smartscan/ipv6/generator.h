@@ -15,6 +15,8 @@ typedef struct {
     double temperature; // 6VecLM's: 0 is greedy, and INFINITY is uniformly random
 } ss_generator_options;
 
+#define SS_DEFAULT_TEMPERATURE 0.01
+
 typedef struct ss_generator ss_generator;
 
 // A generator never gives a seed, an address outside the scope or an excluded prefix, or one that

@@ -7,6 +7,15 @@
 // The set must outlive the transport.
 ss_transport *ss_replay_open(const ss_pairset *responders);
 
+typedef struct {
+    ss_ipv6 address;
+    uint16_t port;
+} ss_pair6;
+
+// For targets that are generated as the scan goes: each joins `responders` when it is first probed,
+// if `pairs`, a GArray of ss_pair6, has it. This sorts `pairs`, which must outlive the transport too.
+ss_transport *ss_replay_open_generated(ss_pairset *responders, GArray *pairs);
+
 // The success that a pair is known to give, with no packet behind it.
 ss_reply ss_reply_on_record(uint32_t address, uint16_t port);
 
