@@ -60,7 +60,8 @@ set_source_files_properties(src/plan/adaptive/models.c PROPERTIES
   COMPILE_DEFINITIONS SMARTSCAN_PRIOR="${prior}"
   OBJECT_DEPENDS "${prior}/prior-blocks.json;${prior}/prior-addresses.json")
 add_layer(scan ss_plan ss_certify)
-add_layer(study ss_scan ss_report)
+add_layer(ipv6 ss_plan)
+add_layer(study ss_scan ss_report ss_ipv6)
 add_layer(cli ss_study ss_net)
 
 add_executable(smartscan src/cli/main.c)

@@ -19,14 +19,17 @@ ss_ipv6 ss_ipv6_load(const void *bytes) {
 }
 
 void ss_ipv6_store(void *bytes, ss_ipv6 address) {
-    uint64_t halves[2] = {GUINT64_TO_BE((uint64_t)(address >> 64)), GUINT64_TO_BE((uint64_t)address)};
+    uint64_t halves[2] = {GUINT64_TO_BE((uint64_t)(address >> 64)),
+                          GUINT64_TO_BE((uint64_t)address)};
     memcpy(bytes, halves, sizeof halves);
 }
 
 bool ss_ipv6_parse(const char *text, ss_ipv6 *address) {
     uint8_t bytes[16];
-    bool valid = inet_pton(AF_INET6, text, bytes) == 1 ||
-                 (strlen(text) == 2 * sizeof bytes && sodium_hex2bin(bytes, sizeof bytes, text, 2 * sizeof bytes, NULL, NULL, NULL) == 0);
+    bool valid =
+        inet_pton(AF_INET6, text, bytes) == 1 ||
+        (strlen(text) == 2 * sizeof bytes &&
+         sodium_hex2bin(bytes, sizeof bytes, text, 2 * sizeof bytes, NULL, NULL, NULL) == 0);
     if (valid) {
         *address = ss_ipv6_load(bytes);
     }
@@ -58,7 +61,8 @@ ss_range6 ss_range6_of_prefix(ss_ipv6 address, unsigned length) {
 }
 
 GArray *ss_ranges6_members(const ss_ranges6 *ranges) {
-    GArray *members = g_array_sized_new(FALSE, FALSE, sizeof(ss_ipv6), (guint)ss_ranges6_count(ranges));
+    GArray *members =
+        g_array_sized_new(FALSE, FALSE, sizeof(ss_ipv6), (guint)ss_ranges6_count(ranges));
     for (guint i = 0; i < ranges->len; i++) {
         ss_range6 range = ss_ranges6_at(ranges, i);
         do {

@@ -3,13 +3,14 @@
 #include "smartscan/base/target_list.h"
 
 // All but global unicast, and IANA's special-purpose ranges within it that lead nowhere.
-static const ss_range6 OUTSIDE_GLOBAL[] = {{0, SS_IPV6(0x2000000000000000, 0) - 1}, {SS_IPV6(0x4000000000000000, 0), ~(ss_ipv6)0}};
+static const ss_range6 OUTSIDE_GLOBAL[] = {{0, SS_IPV6(0x2000000000000000, 0) - 1},
+                                           {SS_IPV6(0x4000000000000000, 0), ~(ss_ipv6)0}};
 
 static const struct {
     ss_ipv6 address;
     unsigned length;
 } NAMEABLE[] = {
-    {1, 128},                              // loopback
+    {1, 128},                             // loopback
     {SS_IPV6(0x2001000200000000, 0), 48}, // benchmarking
     {SS_IPV6(0x20010db800000000, 0), 32}, // documentation
     {SS_IPV6(0x3fff000000000000, 0), 20}, // documentation
@@ -17,7 +18,8 @@ static const struct {
 };
 
 ss_ranges6 *ss_ipv6_reserved(const ss_ranges6 *entries, bool whole_ranges) {
-    g_autoptr(ss_ranges6) reserved = g_array_append_vals(ss_ranges6_new(), OUTSIDE_GLOBAL, G_N_ELEMENTS(OUTSIDE_GLOBAL));
+    g_autoptr(ss_ranges6) reserved =
+        g_array_append_vals(ss_ranges6_new(), OUTSIDE_GLOBAL, G_N_ELEMENTS(OUTSIDE_GLOBAL));
     g_autoptr(ss_ranges6) meant = ss_ranges6_new();
     for (size_t i = 0; i < G_N_ELEMENTS(NAMEABLE); i++) {
         ss_range6 range = ss_range6_of_prefix(NAMEABLE[i].address, NAMEABLE[i].length);
@@ -34,7 +36,8 @@ ss_ranges6 *ss_ipv6_reserved(const ss_ranges6 *entries, bool whole_ranges) {
     return ss_ranges6_subtract(reserved, meant);
 }
 
-ss_ranges6 *ss_ipv6_scope(const GArray *seeds, const ss_ranges6 *allowed, const ss_ranges6 *blocked) {
+ss_ranges6 *ss_ipv6_scope(const GArray *seeds, const ss_ranges6 *allowed,
+                          const ss_ranges6 *blocked) {
     g_autoptr(ss_ranges6) entries = ss_ranges6_new();
     for (guint i = 0; i < seeds->len; i++) {
         ss_ipv6 seed = g_array_index(seeds, ss_ipv6, i);
@@ -47,12 +50,14 @@ ss_ranges6 *ss_ipv6_scope(const GArray *seeds, const ss_ranges6 *allowed, const 
     return ss_ranges6_subtract(open, blocked);
 }
 
-ss_ranges6 *ss_ipv6_ranges_load(char **paths, const char *role, bool blocks, GArray *sources, GError **error) {
+ss_ranges6 *ss_ipv6_ranges_load(char **paths, const char *role, bool blocks, GArray *sources,
+                                GError **error) {
     g_autoptr(ss_target_list) list = ss_target_list_new();
     list->blocks = blocks;
     for (; paths && *paths; paths++) {
         guint before = list->ranges6->len;
-        if (!ss_read_lines(*paths, ss_target_list_add_line, list, ss_sources_add(sources, role, *paths), error)) {
+        if (!ss_read_lines(*paths, ss_target_list_add_line, list,
+                           ss_sources_add(sources, role, *paths), error)) {
             return NULL;
         }
         if (!blocks && list->ranges6->len == before) {
@@ -78,7 +83,8 @@ static bool add_address_line(void *context, char *line, uint64_t number, GError 
     return !list->names->len || ss_fail(error, "expected an IPv6 address; start comments with #");
 }
 
-GArray *ss_ipv6_addresses_load(const char *path, const char *role, GArray *sources, GError **error) {
+GArray *ss_ipv6_addresses_load(const char *path, const char *role, GArray *sources,
+                               GError **error) {
     g_autoptr(ss_target_list) list = ss_target_list_new();
     if (!ss_read_lines(path, add_address_line, list, ss_sources_add(sources, role, path), error)) {
         return NULL;

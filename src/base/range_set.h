@@ -23,7 +23,8 @@ void NAMED(normalize)(RANGES *ranges) {
     RANGE *items = (RANGE *)ranges->data;
     guint kept = 0;
     for (guint i = 0; i < ranges->len; i++) {
-        if (kept && (items[i].first <= items[kept - 1].last || items[i].first - 1 == items[kept - 1].last)) {
+        if (kept && (items[i].first <= items[kept - 1].last ||
+                     items[i].first - 1 == items[kept - 1].last)) {
             items[kept - 1].last = MAX(items[kept - 1].last, items[i].last);
         } else {
             items[kept++] = items[i];
@@ -68,7 +69,8 @@ uint64_t NAMED(count)(const RANGES *ranges) {
     uint64_t count = 0;
     for (guint i = 0; i < ranges->len; i++) {
         RANGE range = NAMED(at)(ranges, i);
-        if (__builtin_add_overflow(count, range.last - range.first, &count) || __builtin_add_overflow(count, 1, &count)) {
+        if (__builtin_add_overflow(count, range.last - range.first, &count) ||
+            __builtin_add_overflow(count, 1, &count)) {
             return UINT64_MAX;
         }
     }
@@ -80,5 +82,6 @@ bool NAMED(has)(const RANGES *ranges, ADDRESS address) {
     for (size_t count = ranges->len; count > 1; count -= count / 2) {
         index += NAMED(at)(ranges, index + count / 2).first <= address ? count / 2 : 0;
     }
-    return ranges->len && NAMED(at)(ranges, index).first <= address && address <= NAMED(at)(ranges, index).last;
+    return ranges->len && NAMED(at)(ranges, index).first <= address &&
+           address <= NAMED(at)(ranges, index).last;
 }

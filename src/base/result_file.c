@@ -64,12 +64,14 @@ const char *ss_results_protocol(const char *probe_module) {
                                                            : "tcp";
 }
 
-bool ss_results_visit(const char *source, const char *protocol, ss_result_visitor *visit, void *context, ss_digest *digest, GError **error) {
-return ss_results_visit_both(source, protocol, visit, NULL, context, digest, error);
+bool ss_results_visit(const char *source, const char *protocol, ss_result_visitor *visit,
+                      void *context, ss_digest *digest, GError **error) {
+    return ss_results_visit_both(source, protocol, visit, NULL, context, digest, error);
 }
 
-bool ss_results_visit_both(const char *source, const char *protocol, ss_result_visitor *visit, ss_result_visitor6 *visit6,
-                      void *context, ss_digest *digest, GError **error) {
+bool ss_results_visit_both(const char *source, const char *protocol, ss_result_visitor *visit,
+                           ss_result_visitor6 *visit6, void *context, ss_digest *digest,
+                           GError **error) {
     const char *path = ss_results_path(source);
     uint64_t port = path == source ? SS_BARE_ADDRESS : g_ascii_strtoull(source, NULL, 10);
     if (path != source && port >= SS_PORT_LIMIT) {
@@ -102,13 +104,14 @@ static bool add_target(void *context, uint32_t address, uint32_t port, GError **
 }
 
 static bool add_pair(void *context, uint32_t address, uint32_t port, GError **error) {
-return ss_space_is_ipv6(((ss_pairset *)context)->space, address) || add_target(context, address, port, error);
+    return ss_space_is_ipv6(((ss_pairset *)context)->space, address) ||
+           add_target(context, address, port, error);
 }
 
 static bool add_ipv6_pair(void *context, ss_ipv6 address, uint32_t port, GError **error) {
-const ss_stand_ins *map = ((ss_pairset *)context)->space->stand_ins;
-uint32_t stand_in = map ? ss_stand_in_of(map, address) : 0;
-return !stand_in || add_target(context, stand_in, port, error);
+    const ss_stand_ins *map = ((ss_pairset *)context)->space->stand_ins;
+    uint32_t stand_in = map ? ss_stand_in_of(map, address) : 0;
+    return !stand_in || add_target(context, stand_in, port, error);
 }
 
 bool ss_results_add_for(ss_pairset *pairs, const char *protocol, const char *source,

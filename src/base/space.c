@@ -111,5 +111,7 @@ uint32_t ss_space_address(const ss_space *space, uint64_t rank) {
 }
 
 char *ss_space_format(const ss_space *space, char *out, uint32_t address) {
-    return ss_space_is_ipv6(space, address) ? ss_ipv6_format(out, ss_stand_in_address(space->stand_ins, address)) : ss_address_format(out, address);
+    return ss_space_is_ipv6(space, address)
+               ? ss_ipv6_format(out, ss_stand_in_address(space->stand_ins, address))
+               : ss_address_format(out, address);
 }

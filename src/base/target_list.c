@@ -18,7 +18,7 @@ static void clear_name(void *entry) {
 ss_target_list *ss_target_list_new(void) {
     ss_target_list *list = g_new0(ss_target_list, 1);
     list->ranges = ss_ranges_new();
-list->ranges6 = ss_ranges6_new();
+    list->ranges6 = ss_ranges6_new();
     list->names = g_array_new(FALSE, FALSE, sizeof(ss_host_name));
     g_array_set_clear_func(list->names, clear_name);
     return list;
@@ -26,7 +26,7 @@ list->ranges6 = ss_ranges6_new();
 
 void ss_target_list_free(ss_target_list *list) {
     g_array_unref(list->ranges);
-g_array_unref(list->ranges6);
+    g_array_unref(list->ranges6);
     g_array_unref(list->names);
     g_free(list);
 }
@@ -55,7 +55,7 @@ static void join_ranges(char *line) {
             size_t length = *link == '-' ? 1 : g_ascii_strncasecmp(link, "to ", 3) == 0 ? 2 : 0;
             const char *next = link + length + strspn(link + length, " \t");
             bool joins = g_ascii_isdigit(out[-1]) && g_ascii_isdigit(*next);
-if (length && (joins || next[strspn(next, HEX_DIGITS)] == ':')) {
+            if (length && (joins || next[strspn(next, HEX_DIGITS)] == ':')) {
                 *out++ = '-';
                 at = next;
             }
@@ -78,12 +78,13 @@ static bool is_host_name(const char *word) {
 // Every word must be known: columns such as "first,last" or "ip,mask" would change what a row says.
 static bool is_header(const char *line) {
     return g_ascii_isalpha(line[strspn(line, SEPARATORS)]) &&
-           g_regex_match_simple("^\\W*(ip|ipv4|ipv6|saddr|addr|address|cidr|network|prefix|subnet|range|"
-                                "host|target)(e?s)?"
-                                "([\\W_]+(address(es)?|ranges?|s?port|name|description|comment|"
-                                "note|reason|owner)s?)*"
-                                "\\W*$",
-                                line, G_REGEX_CASELESS | G_REGEX_RAW, 0);
+           g_regex_match_simple(
+               "^\\W*(ip|ipv4|ipv6|saddr|addr|address|cidr|network|prefix|subnet|range|"
+               "host|target)(e?s)?"
+               "([\\W_]+(address(es)?|ranges?|s?port|name|description|comment|"
+               "note|reason|owner)s?)*"
+               "\\W*$",
+               line, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
 static bool fail_entry(const char *word, GError **error) {
@@ -124,7 +125,8 @@ static bool add_entry(ss_target_list *list, const char *word, GError **error) {
 static bool resembles_ipv6(const char *word, bool first) {
     size_t length = strspn(word, HEX_DIGITS ":.");
     const char *colon = memchr(word, ':', length);
-    return colon ? ss_is_ipv6(word) || strstr(word, "::") || (first && strchr(colon + 1, ':')) : strspn(word, HEX_DIGITS) == 32 && (first || !word[32]);
+    return colon ? ss_is_ipv6(word) || strstr(word, "::") || (first && strchr(colon + 1, ':'))
+                 : strspn(word, HEX_DIGITS) == 32 && (first || !word[32]);
 }
 
 static bool add_ipv6_entry(ss_target_list *list, const char *word, GError **error) {
@@ -133,22 +135,27 @@ static bool add_ipv6_entry(ss_target_list *list, const char *word, GError **erro
     g_strlcpy(first, word, MIN(sizeof first, (size_t)(link - word) + 1));
     ss_range6 range;
     guint64 length = 128;
-    if (!ss_ipv6_parse(first, &range.first) || !ss_ipv6_parse(*link == '-' ? link + 1 : first, &range.last) || range.first > range.last ||
+    if (!ss_ipv6_parse(first, &range.first) ||
+        !ss_ipv6_parse(*link == '-' ? link + 1 : first, &range.last) || range.first > range.last ||
         (*link == '/' && !g_ascii_string_to_unsigned(link + 1, 10, 0, 128, &length, NULL))) {
-        return (list->skip_errors && *link != '/') || ss_fail(error, "'%.90s' is not an IPv6 address, a prefix (A/N) or a rising range (A-B)", word);
+        return (list->skip_errors && *link != '/') ||
+               ss_fail(error,
+                       "'%.90s' is not an IPv6 address, a prefix (A/N) or a rising range (A-B)",
+                       word);
     }
     if (list->ranges6->len == IPV6_ENTRY_LIMIT) {
         return ss_fail(error, "more than %d IPv6 entries; split the list", IPV6_ENTRY_LIMIT);
     }
-    ss_ranges6_add(list->ranges6, *link == '/' ? ss_range6_of_prefix(range.first, (unsigned)length) : range);
+    ss_ranges6_add(list->ranges6,
+                   *link == '/' ? ss_range6_of_prefix(range.first, (unsigned)length) : range);
     return true;
 }
 
 static bool add_first_word(ss_target_list *list, const char *word, uint64_t line, GError **error) {
     if (resembles_ipv6(word, true)) {
-return add_ipv6_entry(list, word, error);
-}
-if (is_host_name(word)) {
+        return add_ipv6_entry(list, word, error);
+    }
+    if (is_host_name(word)) {
         if (!list->is_argument && !list->skip_errors && !strchr(word, '.') &&
             g_ascii_strcasecmp(word, "localhost") != 0) {
             return ss_fail(error,
@@ -170,15 +177,15 @@ static bool add_later_word(ss_target_list *list, const char *word, bool *in_text
                        word);
     }
     bool is_ipv6 = resembles_ipv6(word, false);
-if (!is_ipv6 && !ss_resembles_address(word)) {
-*in_text = true;
+    if (!is_ipv6 && !ss_resembles_address(word)) {
+        *in_text = true;
         return true;
     }
     if (*in_text && !list->blocks) {
         return ss_fail(error, "is '%.60s' a target? Give it a line of its own, or put # before it",
                        word);
-}
-return is_ipv6 ? add_ipv6_entry(list, word, error) : add_entry(list, word, error);
+    }
+    return is_ipv6 ? add_ipv6_entry(list, word, error) : add_entry(list, word, error);
 }
 
 bool ss_target_list_add_line(void *context, char *line, uint64_t number, GError **error) {
@@ -202,7 +209,7 @@ bool ss_target_list_add_line(void *context, char *line, uint64_t number, GError 
     char *first = strtok_r(line, SEPARATORS, &rest);
     for (char *word = first; word; word = strtok_r(NULL, SEPARATORS, &rest)) {
         if (!(word == first ? add_first_word(list, word, number, error)
-                                   : add_later_word(list, word, &in_text, error))) {
+                            : add_later_word(list, word, &in_text, error))) {
             return false;
         }
     }

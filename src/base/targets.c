@@ -85,12 +85,12 @@ static bool take_list(gatherer *into, ss_target_list *list, const char *path, GE
         }
     }
     const char *name = path ? path : "a target argument";
-if (!into->blocks && !list->ranges->len && !list->ranges6->len) {
-return ss_fail(error, "%s names no address", name);
-}
-if (!into->blocks && list->ranges6->len && into->options->ipv4_only) {
-return ss_fail(error, "%s has IPv6 entries, and this command takes only IPv4", name);
-}
+    if (!into->blocks && !list->ranges->len && !list->ranges6->len) {
+        return ss_fail(error, "%s names no address", name);
+    }
+    if (!into->blocks && list->ranges6->len && into->options->ipv4_only) {
+        return ss_fail(error, "%s has IPv6 entries, and this command takes only IPv4", name);
+    }
     g_array_append_vals(into->ranges, list->ranges->data, list->ranges->len);
     g_array_append_vals(into->ranges6, list->ranges6->data, list->ranges6->len);
     return true;
@@ -134,8 +134,9 @@ static uint64_t narrow(ss_ranges **ranges, ss_ranges *smaller) {
     return lost;
 }
 
-static bool gather_blocked(const ss_target_options *options, GArray *sources, ss_ranges **blocked, ss_ranges6 *blocked6, GError **error) {
-gatherer into = {options, sources, true, *blocked, blocked6};
+static bool gather_blocked(const ss_target_options *options, GArray *sources, ss_ranges **blocked,
+                           ss_ranges6 *blocked6, GError **error) {
+    gatherer into = {options, sources, true, *blocked, blocked6};
     if (options->stock_blocklists) {
         if (!gather_files(&into, "blocklist", options->stock_blocklists, error)) {
             return false;
@@ -149,8 +150,8 @@ gatherer into = {options, sources, true, *blocked, blocked6};
         return false;
     }
     ss_ranges_normalize(*blocked);
-ss_ranges6_normalize(blocked6);
-return true;
+    ss_ranges6_normalize(blocked6);
+    return true;
 }
 
 ss_digest ss_ranges_digest(const ss_ranges *ranges) {
@@ -168,7 +169,7 @@ static void combine(ss_targets *targets, ss_ranges *listed, bool has_allowed, bo
 
     targets->address_list_count = ss_ranges_count(listed);
     targets->whole_internet = !has_allowed && !has_listed;
-targets->ranges = g_array_copy(has_listed ? listed : allowed);
+    targets->ranges = g_array_copy(has_listed ? listed : allowed);
     if (targets->whole_internet) {
         ss_ranges_add(targets->ranges, ss_range_of_prefix(0, 0));
     } else if (has_listed && has_allowed) {
@@ -196,21 +197,29 @@ static void other_entries_clear(other_entries *entries) {
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(other_entries, other_entries_clear)
 
-static ss_targets *gather_all(const ss_target_options *options, GArray *sources, other_entries *others, GError **error) {
+static ss_targets *gather_all(const ss_target_options *options, GArray *sources,
+                              other_entries *others, GError **error) {
     g_autoptr(ss_targets) targets = g_new0(ss_targets, 1);
     targets->allowlisted = ss_ranges_new();
     targets->blocklisted = ss_ranges_new();
-    *others = (other_entries){ss_ranges_new(), ss_ranges6_new(), ss_ranges6_new(), ss_ranges6_new()};
+    *others =
+        (other_entries){ss_ranges_new(), ss_ranges6_new(), ss_ranges6_new(), ss_ranges6_new()};
     gatherer allowed = {options, sources, false, targets->allowlisted, others->allowed6};
     gatherer listed = {options, sources, false, others->listed, others->listed6};
-    bool ok = gather_arguments(&allowed, options->arguments, error) && gather_files(&allowed, "allowlist", options->allowlists, error) &&
-              (!options->address_list || gather_file(&listed, "address_list", options->address_list, error)) &&
+    bool ok = gather_arguments(&allowed, options->arguments, error) &&
+              gather_files(&allowed, "allowlist", options->allowlists, error) &&
+              (!options->address_list ||
+               gather_file(&listed, "address_list", options->address_list, error)) &&
               gather_blocked(options, sources, &targets->blocklisted, others->blocked6, error);
     return ok ? g_steal_pointer(&targets) : NULL;
 }
 
 static void add_to_digest(ss_digest *digest, const GArray *items) {
-    g_autofree char *both = g_strconcat(digest->hex, ss_digest_of(items->data, (size_t)items->len * g_array_get_element_size((GArray *)items)).hex, NULL);
+    g_autofree char *both = g_strconcat(
+        digest->hex,
+        ss_digest_of(items->data, (size_t)items->len * g_array_get_element_size((GArray *)items))
+            .hex,
+        NULL);
     *digest = ss_digest_of(both, strlen(both));
 }
 
@@ -221,7 +230,8 @@ static void add_stand_ins(ss_targets *targets, const ss_ranges6 *named, const ss
     g_autoptr(GArray) addresses = ss_ranges6_members(left_out);
     g_autoptr(ss_ranges) holes = ss_ranges_new();
     for (guint i = 0; i < addresses->len; i++) {
-        uint32_t stand_in = ss_stand_in_of(targets->stand_ins, g_array_index(addresses, ss_ipv6, i));
+        uint32_t stand_in =
+            ss_stand_in_of(targets->stand_ins, g_array_index(addresses, ss_ipv6, i));
         ss_ranges_add(holes, (ss_range){stand_in, stand_in});
     }
     ss_ranges_normalize(holes);
@@ -232,16 +242,22 @@ static void add_stand_ins(ss_targets *targets, const ss_ranges6 *named, const ss
     add_to_digest(&targets->named, named);
 }
 
-static bool combine_ipv6(ss_targets *targets, other_entries *others, bool has_allowed, bool has_listed, GError **error) {
-    g_autoptr(ss_ranges6) entries = g_array_append_vals(g_array_copy(others->allowed6), others->listed6->data, others->listed6->len);
+static bool combine_ipv6(ss_targets *targets, other_entries *others, bool has_allowed,
+                         bool has_listed, GError **error) {
+    g_autoptr(ss_ranges6) entries = g_array_append_vals(
+        g_array_copy(others->allowed6), others->listed6->data, others->listed6->len);
     g_autoptr(ss_ranges6) reserved = ss_ipv6_reserved(entries, false);
     ss_ranges6_normalize(others->allowed6);
     ss_ranges6_normalize(others->listed6);
     const ss_ranges6 *typed = has_listed ? others->listed6 : others->allowed6;
     if (ss_ranges6_count(typed) > SS_STAND_IN_LIMIT) {
-        return ss_fail(error, "the IPv6 targets are over %d addresses, too many to sweep; give a hitlist with -I, or known addresses with --seeds", SS_STAND_IN_LIMIT);
+        return ss_fail(error,
+                       "the IPv6 targets are over %d addresses, too many to sweep; give a hitlist "
+                       "with -I, or known addresses with --seeds",
+                       SS_STAND_IN_LIMIT);
     }
-    g_autoptr(ss_ranges6) wanted = ss_ranges6_intersect(typed, has_allowed ? others->allowed6 : typed);
+    g_autoptr(ss_ranges6) wanted =
+        ss_ranges6_intersect(typed, has_allowed ? others->allowed6 : typed);
     g_autoptr(ss_ranges6) named = ss_ranges6_subtract(wanted, reserved);
     targets->address_list_count += ss_ranges6_count(others->listed6);
     targets->not_allowed += ss_ranges6_count(typed) - ss_ranges6_count(wanted);
@@ -252,14 +268,16 @@ static bool combine_ipv6(ss_targets *targets, other_entries *others, bool has_al
     return true;
 }
 
-ss_targets *ss_targets_reserve(const ss_target_options *options, GArray *seeds, uint32_t count, ss_ranges6 **scope, GArray *sources, GError **error) {
+ss_targets *ss_targets_reserve(const ss_target_options *options, GArray *seeds, uint32_t count,
+                               ss_ranges6 **scope, GArray *sources, GError **error) {
     g_auto(other_entries) others;
     g_autoptr(ss_targets) targets = gather_all(options, sources, &others, error);
     if (!targets) {
         return NULL;
     }
     if (options->address_list || (targets->allowlisted->len && !others.allowed6->len)) {
-        ss_fail(error, "--seeds makes its own targets; only IPv6 prefixes, as arguments or with -w, can confine them");
+        ss_fail(error, "--seeds makes its own targets; only IPv6 prefixes, as arguments or with "
+                       "-w, can confine them");
         return NULL;
     }
     ss_ranges6_normalize(others.allowed6);
@@ -298,7 +316,7 @@ ss_targets *ss_targets_resolve(const ss_target_options *options, GArray *sources
 void ss_targets_free(ss_targets *targets) {
     g_clear_pointer(&targets->ranges, g_array_unref);
     g_clear_pointer(&targets->stand_ins, ss_stand_ins_free);
-g_array_unref(targets->allowlisted);
+    g_array_unref(targets->allowlisted);
     g_array_unref(targets->blocklisted);
     g_free(targets);
 }

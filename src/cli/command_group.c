@@ -9,7 +9,8 @@ const cli_command *cli_find_command(const cli_command *commands, const char *nam
     return commands->name ? commands : NULL;
 }
 
-int cli_run_group(const char *group, const cli_command *commands, int argc, char **argv, GError **error) {
+int cli_run_group(const char *group, const cli_command *commands, int argc, char **argv,
+                  GError **error) {
     const cli_command *command = cli_find_command(commands, argv[1]);
     if (command) {
         return command->run(argc - 1, argv + 1, error);

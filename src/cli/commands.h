@@ -5,16 +5,17 @@
 #include "smartscan/base/error.h"
 
 typedef struct {
-const char *name;
-int (*run)(int argc, char **argv, GError **error);
-const char *summary;
+    const char *name;
+    int (*run)(int argc, char **argv, GError **error);
+    const char *summary;
 } cli_command;
 
 // `commands` ends with an empty row. NULL when none has the name.
 const cli_command *cli_find_command(const cli_command *commands, const char *name);
 
 // Runs the command of a group, such as "ipv6", that argv[1] names.
-int cli_run_group(const char *group, const cli_command *commands, int argc, char **argv, GError **error);
+int cli_run_group(const char *group, const cli_command *commands, int argc, char **argv,
+                  GError **error);
 
 int scan_command(int argc, char **argv, GError **error);
 int demo_command(int argc, char **argv, GError **error);

@@ -2,23 +2,19 @@
 
 #include <signal.h>
 
-static const struct {
-    const char *name;
-    int (*run)(int argc, char **argv, GError **error);
-} COMMANDS[] = {
-    {"scan", scan_command},
-    {"demo", demo_command},
-    {"merge", merge_command},
-    {"diff", diff_command},
+static const cli_command COMMANDS[] = {
+    {.name = "scan", .run = scan_command},
+    {.name = "demo", .run = demo_command},
+    {.name = "merge", .run = merge_command},
+    {.name = "diff", .run = diff_command},
+    {.name = "eval", .run = eval_command},
+    {.name = "ipv6", .run = ipv6_command},
+    {0},
 };
 
 static int dispatch(int argc, char **argv, GError **error) {
-    for (size_t i = 0; argc > 1 && i < G_N_ELEMENTS(COMMANDS); i++) {
-        if (g_str_equal(argv[1], COMMANDS[i].name)) {
-            return COMMANDS[i].run(argc - 1, argv + 1, error);
-        }
-    }
-    return scan_command(argc, argv, error);
+    const cli_command *command = cli_find_command(COMMANDS, argv[1]);
+    return command ? command->run(argc - 1, argv + 1, error) : scan_command(argc, argv, error);
 }
 
 int main(int argc, char **argv) {

@@ -58,7 +58,7 @@ static bool take_row(void *context, const ss_row *row) {
 
 static void log_probes(void *context, const ss_probe *probes, size_t count) {
     const scan_job *job = ((watcher *)context)->job;
-ss_probe_log_write(job->kept[PROBE_LOG], job->space, probes, count);
+    ss_probe_log_write(job->kept[PROBE_LOG], job->space, probes, count);
 }
 
 static bool tick(void *context, const ss_progress *progress, GError **error) {
@@ -144,8 +144,8 @@ static bool keep_progress(const scan_job *job, uint64_t swept, GError **error) {
 static void say_summary(const scan_job *job) {
     const ss_outcome *outcome = ss_scan_outcome(job->scan);
     if (job->seeds) {
-scan_job_say_hunt(job);
-} else if (job->log.to_stderr && job->log.wants_notes) {
+        scan_job_say_hunt(job);
+    } else if (job->log.to_stderr && job->log.wants_notes) {
         g_autofree uint64_t *packets = g_new(uint64_t, job->space->port_count);
         for (uint32_t port = 0; port < job->space->port_count; port++) {
             packets[port] = scan_job_packets(job, port);

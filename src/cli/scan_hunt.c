@@ -13,15 +13,21 @@ static bool check_settings(const scan_settings *settings, GError **error) {
         bool given;
         const char *name;
     } others[] = {
-        {settings->tpr.given, "--tpr"},     {settings->method, "--method"}, {settings->history, "--history"},     {settings->pooled, "--pooled"},
-        {settings->save_model, "--save-model"}, {settings->state, "--state"},   {settings->shards.value > 1, "--shards"},
+        {settings->tpr.given, "--tpr"},           {settings->method, "--method"},
+        {settings->history, "--history"},         {settings->pooled, "--pooled"},
+        {settings->save_model, "--save-model"},   {settings->state, "--state"},
+        {settings->shards.value > 1, "--shards"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         if (others[i].given) {
-            return ss_fail(error, "--seeds does not go with %s; to use that, scan the output of smartscan ipv6 generate with -I", others[i].name);
+            return ss_fail(error,
+                           "--seeds does not go with %s; to use that, scan the output of smartscan "
+                           "ipv6 generate with -I",
+                           others[i].name);
         }
     }
-    return (settings->max_targets && !strchr(settings->max_targets, '%')) || ss_fail(error, "--seeds needs a number of probes; give -n N");
+    return (settings->max_targets && !strchr(settings->max_targets, '%')) ||
+           ss_fail(error, "--seeds needs a number of probes; give -n N");
 }
 
 bool scan_job_load_hunt(scan_job *job, uint32_t port_count, GError **error) {
@@ -32,32 +38,42 @@ bool scan_job_load_hunt(scan_job *job, uint32_t port_count, GError **error) {
     }
     uint64_t addresses = probes / port_count;
     if (!addresses || addresses > SS_STAND_IN_LIMIT) {
-        return ss_fail(error, "with --seeds, -n must cover 1 to %d addresses on every port", SS_STAND_IN_LIMIT);
+        return ss_fail(error, "with --seeds, -n must cover 1 to %d addresses on every port",
+                       SS_STAND_IN_LIMIT);
     }
-    const ss_generator_kind *kind = ss_generator_named(settings->generator ? settings->generator : SS_GENERATORS[0].name, error);
-    g_autoptr(ss_ranges6) aliased = kind ? ss_ipv6_ranges_load(settings->aliased, "aliased", true, job->sources, error) : NULL;
-    job->seeds = aliased ? ss_ipv6_addresses_load(settings->seeds, "seeds", job->sources, error) : NULL;
+    const ss_generator_kind *kind = ss_generator_named(
+        settings->generator ? settings->generator : SS_GENERATORS[0].name, error);
+    g_autoptr(ss_ranges6) aliased =
+        kind ? ss_ipv6_ranges_load(settings->aliased, "aliased", true, job->sources, error) : NULL;
+    job->seeds =
+        aliased ? ss_ipv6_addresses_load(settings->seeds, "seeds", job->sources, error) : NULL;
     g_autoptr(ss_ranges6) scope = NULL;
-    job->targets = job->seeds ? ss_targets_reserve(&settings->targets, job->seeds, (uint32_t)addresses, &scope, job->sources, error) : NULL;
+    job->targets = job->seeds ? ss_targets_reserve(&settings->targets, job->seeds,
+                                                   (uint32_t)addresses, &scope, job->sources, error)
+                              : NULL;
     if (!job->targets) {
         return false;
     }
     job->scope = ss_ranges6_subtract(scope, aliased);
     job->hunt = (ss_hunt){kind,
-                          {job->seeds, job->scope, addresses, settings->seed.value, settings->spread, settings->model, SS_DEFAULT_TEMPERATURE},
-                          job->targets->stand_ins, .aliased = ss_ranges6_new()};
+                          {job->seeds, job->scope, addresses, settings->seed.value,
+                           settings->spread, settings->model, SS_DEFAULT_TEMPERATURE},
+                          job->targets->stand_ins,
+                          .aliased = ss_ranges6_new()};
     job->options.method = &SS_HUNT_METHOD;
     return true;
 }
 
-static bool skip_ipv4(void *context G_GNUC_UNUSED, uint32_t address G_GNUC_UNUSED, uint32_t port G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
+static bool skip_ipv4(void *context G_GNUC_UNUSED, uint32_t address G_GNUC_UNUSED,
+                      uint32_t port G_GNUC_UNUSED, GError **error G_GNUC_UNUSED) {
     return true;
 }
 
 static bool add_responder(void *context, ss_ipv6 address, uint32_t port, GError **error) {
     const scan_job *job = context;
     if (port == SS_BARE_ADDRESS && job->space->port_count > 1) {
-        return ss_fail(error, "the file has no port column, and several ports are scanned; name its port as PORT=FILE");
+        return ss_fail(error, "the file has no port column, and several ports are scanned; name "
+                              "its port as PORT=FILE");
     }
     ss_pair6 pair = {address, port == SS_BARE_ADDRESS ? job->space->ports[0] : (uint16_t)port};
     g_array_append_val(job->replayed6, pair);
@@ -66,8 +82,9 @@ static bool add_responder(void *context, ss_ipv6 address, uint32_t port, GError 
 
 bool scan_job_replay_hunt(scan_job *job, const char *source, GError **error) {
     job->replayed6 = job->replayed6 ? job->replayed6 : g_array_new(FALSE, FALSE, sizeof(ss_pair6));
-    return ss_results_visit_both(source, ss_results_protocol(job->settings->wire.probe_module), skip_ipv4, add_responder, job,
-                                 ss_sources_add(job->sources, "replay", ss_results_path(source)), error);
+    return ss_results_visit_both(
+        source, ss_results_protocol(job->settings->wire.probe_module), skip_ipv4, add_responder,
+        job, ss_sources_add(job->sources, "replay", ss_results_path(source)), error);
 }
 
 char **scan_job_aliased(const scan_job *job) {
@@ -88,11 +105,17 @@ char **scan_job_aliased(const scan_job *job) {
 void scan_job_say_hunt(const scan_job *job) {
     g_auto(GStrv) aliased = scan_job_aliased(job);
     for (char **prefix = aliased; *prefix; prefix++) {
-        scan_log_note(&job->log, "%s is aliased: everything in it answers, so its rows are left out", *prefix);
+        scan_log_note(&job->log,
+                      "%s is aliased: everything in it answers, so its rows are left out", *prefix);
     }
-    if (job->hunt.addresses < job->space->address_count && ss_scan_outcome(job->scan)->ending == SS_END_DONE) {
-        scan_log_note(&job->log, "the generator ran dry after %" PRIu64 " addresses", job->hunt.addresses);
+    if (job->hunt.addresses < job->space->address_count &&
+        ss_scan_outcome(job->scan)->ending == SS_END_DONE) {
+        scan_log_note(&job->log, "the generator ran dry after %" PRIu64 " addresses",
+                      job->hunt.addresses);
     }
-    scan_log_note(&job->log, "probed %" PRIu64 " addresses, %" PRIu64 " of them to test for aliasing, and found %" PRIu64 " responders",
-                  job->hunt.addresses, job->hunt.alias_tests, ss_scan_outcome(job->scan)->tally.unique_successes);
+    scan_log_note(&job->log,
+                  "probed %" PRIu64 " addresses, %" PRIu64
+                  " of them to test for aliasing, and found %" PRIu64 " responders",
+                  job->hunt.addresses, job->hunt.alias_tests,
+                  ss_scan_outcome(job->scan)->tally.unique_successes);
 }

@@ -51,7 +51,9 @@ static bool choose_method(scan_job *job, GError **error) {
 static bool load_space(scan_job *job, GError **error) {
     const scan_settings *settings = job->settings;
     g_autoptr(GArray) ports = ss_ports_parse(settings->ports, error);
-    if (!ports || (settings->seeds ? !scan_job_load_hunt(job, ports->len, error) : !(job->targets = ss_targets_resolve(&settings->targets, job->sources, error)))) {
+    if (!ports || (settings->seeds ? !scan_job_load_hunt(job, ports->len, error)
+                                   : !(job->targets = ss_targets_resolve(&settings->targets,
+                                                                         job->sources, error)))) {
         return false;
     }
     bool by_address = job->options.method && settings->shards.value > 1;
@@ -66,7 +68,7 @@ static bool load_space(scan_job *job, GError **error) {
     const ss_space *space = job->space =
         ss_space_new(ranges, (const uint16_t *)ports->data, ports->len);
     job->space->stand_ins = job->targets->stand_ins;
-job->pairs = by_address ? space->pair_count : scan_shard_part(settings, space->pair_count);
+    job->pairs = by_address ? space->pair_count : scan_shard_part(settings, space->pair_count);
     return !job->options.method ||
            (uint64_t)space->block_count * space->port_count <= MOST_LEARNED_CELLS ||
            ss_fail(error, "%u /24s on %u ports are too many to learn from at once; use --shards",
@@ -76,12 +78,13 @@ job->pairs = by_address ? space->pair_count : scan_shard_part(settings, space->p
 // A sweep uses no database, but one that is named must still be readable.
 static bool load_geo(scan_job *job, GError **error) {
     char **named = job->settings->databases;
-    g_auto(GStrv) installed = named || !job->options.method || job->seeds ? NULL : ss_geo_installed();
+    g_auto(GStrv) installed =
+        named || !job->options.method || job->seeds ? NULL : ss_geo_installed();
     job->geo = ss_geo_load(named ? named : installed, job->space->ranges, job->sources, error);
     if (job->geo && job->options.method && !job->seeds) {
-ss_geo_add_ipv6(job->geo, job->space->ranges, job->space->stand_ins);
-}
-return job->geo;
+        ss_geo_add_ipv6(job->geo, job->space->ranges, job->space->stand_ins);
+    }
+    return job->geo;
 }
 
 static bool add_results(scan_job *job, ss_pairset *pairs, const char *role, const char *source,
@@ -113,7 +116,8 @@ static bool load_history(scan_job *job, GError **error) {
 static bool load_replay(scan_job *job, GError **error) {
     job->replayed = ss_pairset_new(job->space);
     for (char **source = job->settings->replay; source && *source; source++) {
-        if (job->seeds ? !scan_job_replay_hunt(job, *source, error) : !add_results(job, job->replayed, "replay", *source, error)) {
+        if (job->seeds ? !scan_job_replay_hunt(job, *source, error)
+                       : !add_results(job, job->replayed, "replay", *source, error)) {
             return false;
         }
     }
@@ -149,7 +153,7 @@ static bool set_options(scan_job *job, GError **error) {
         .tpr = settings->tpr.value,
         .budget = budget < job->pairs ? budget : 0,
         .rate = rate,
-.method_options = &job->hunt,
+        .method_options = &job->hunt,
         .shard = options->method ? 0 : (uint32_t)settings->shard.value,
         .shard_count = options->method ? 1 : (uint32_t)settings->shards.value,
     };
@@ -161,8 +165,8 @@ static bool set_options(scan_job *job, GError **error) {
 static bool open_transport(scan_job *job, GError **error) {
     const scan_settings *settings = job->settings;
     if (job->replayed6) {
-job->transport = ss_replay_open_generated(job->replayed, job->replayed6);
-} else if (settings->replay || job->options.idle) {
+        job->transport = ss_replay_open_generated(job->replayed, job->replayed6);
+    } else if (settings->replay || job->options.idle) {
         job->transport = ss_replay_open(job->replayed);
     } else if (settings->dryrun) {
         bool log_on_stdout = g_strcmp0(settings->probe_log_path, "-") == 0;
@@ -195,8 +199,8 @@ bool scan_job_prepare(scan_job *job, scan_settings *settings, GError **error) {
     job->history = g_ptr_array_new_with_free_func((GDestroyNotify)ss_pairset_free);
     return (!settings->cores || pin_to_cores(settings->cores, error)) &&
            (!settings->state || (job->state = state_folder_open(settings, error))) &&
-           (settings->seeds || choose_method(job, error)) && load_space(job, error) && load_replay(job, error) &&
-           scan_job_identify(job, error) &&
+           (settings->seeds || choose_method(job, error)) && load_space(job, error) &&
+           load_replay(job, error) && scan_job_identify(job, error) &&
            (job->output = ss_output_new(&settings->output, job->space, error)) &&
            load_geo(job, error) && load_history(job, error) && set_options(job, error) &&
            (!resumes(job) || scan_job_restore(job, error)) &&
@@ -261,10 +265,10 @@ void scan_job_clear(scan_job *job) {
     g_clear_pointer(&job->sources, g_array_unref);
     g_clear_pointer(&job->state, state_folder_free);
     g_clear_pointer(&job->seeds, g_array_unref);
-g_clear_pointer(&job->replayed6, g_array_unref);
-g_clear_pointer(&job->scope, g_array_unref);
-g_clear_pointer(&job->hunt.aliased, g_array_unref);
-json_object_put(job->identity);
+    g_clear_pointer(&job->replayed6, g_array_unref);
+    g_clear_pointer(&job->scope, g_array_unref);
+    g_clear_pointer(&job->hunt.aliased, g_array_unref);
+    json_object_put(job->identity);
     json_object_put(job->facts);
     g_free(job->earlier_shares);
     g_free(job->earlier_packets);

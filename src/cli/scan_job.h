@@ -28,10 +28,10 @@ typedef struct {
     ss_wire_facts wire;
 
     GArray *seeds, *replayed6; // with --seeds, as the two below
-ss_ranges6 *scope;
-ss_hunt hunt;
+    ss_ranges6 *scope;
+    ss_hunt hunt;
 
-GPtrArray *files; // owns those below
+    GPtrArray *files; // owns those below
     ss_output_file *kept[KEPT_FILES], *metadata, *status;
     scan_log log;
 

@@ -221,12 +221,12 @@ json_object *scan_metadata(const scan_job *job, char **command_line) {
         ss_json_put(record, *key, json_object_get(json_object_object_get(job->facts, *key)));
     }
     if (job->seeds) {
-g_auto(GStrv) aliased = scan_job_aliased(job);
-put_texts(record, "aliased_prefixes", aliased);
-ss_json_put_count(record, "alias_tests", job->hunt.alias_tests);
-ss_json_put_text(record, "generator_name", job->hunt.kind->name);
-}
-put_ports(record, job, outcome);
+        g_auto(GStrv) aliased = scan_job_aliased(job);
+        put_texts(record, "aliased_prefixes", aliased);
+        ss_json_put_count(record, "alias_tests", job->hunt.alias_tests);
+        ss_json_put_text(record, "generator_name", job->hunt.kind->name);
+    }
+    put_ports(record, job, outcome);
     put_sources(record, job->sources);
     put_zmap_counts(record, job, outcome);
     put_zmap_texts(record, job, outcome);

@@ -12,7 +12,7 @@ static void say_left_out(const scan_job *job) {
          "addresses: reserved (a private range is scanned when named on its own)"},
         {targets->blocked, "addresses: blocked"},
         {targets->not_allowed, "addresses of the -I list: outside the other targets"},
-        
+
     };
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
         if (causes[i].count) {
@@ -39,7 +39,8 @@ void scan_job_say_notes(const scan_job *job) {
     for (guint i = 0; i < job->sources->len; i++) {
         has_database |= g_str_equal(g_array_index(job->sources, ss_source, i).role, "database");
     }
-    if (job->options.method && !has_database && job->pairs && !ss_space_is_ipv6(job->space, job->space->prefixes[0] << 8)) {
+    if (job->options.method && !has_database && job->pairs &&
+        !ss_space_is_ipv6(job->space, job->space->prefixes[0] << 8)) {
         scan_log_note(log, "no location or AS database, so fewer probes are saved; DB-IP Lite is "
                            "free (db-ip.com/db/lite.php): give it with --mmdb");
     }

@@ -37,12 +37,14 @@ static const cli_option OPTIONS[] = {
     {"save-model", 0, OPTION_TEXT, AT(save_model), "DIR", "Keep what this scan learns"},
 
     {.help = "Finding IPv6 hosts:"},
-{"seeds", 0, OPTION_TEXT, AT(seeds), "FILE", "Generate -n targets from these known addresses, learning from the replies"},
-{"generator", 0, OPTION_TEXT, AT(generator), "NAME", "ranked (default), 6gen, or 6veclm with its --model"},
-{"spread", 0, OPTION_FLAG, AT(spread), NULL, "Trade hits for more networks"},
-{"aliased", 0, OPTION_LIST, AT(aliased), "FILE", "Prefixes known to answer for every address"},
+    {"seeds", 0, OPTION_TEXT, AT(seeds), "FILE",
+     "Generate -n targets from these known addresses, learning from the replies"},
+    {"generator", 0, OPTION_TEXT, AT(generator), "NAME",
+     "ranked (default), 6gen, or 6veclm with its --model"},
+    {"spread", 0, OPTION_FLAG, AT(spread), NULL, "Trade hits for more networks"},
+    {"aliased", 0, OPTION_LIST, AT(aliased), "FILE", "Prefixes known to answer for every address"},
 
-{.help = "Running:"},
+    {.help = "Running:"},
     {"state", 0, OPTION_TEXT, AT(state), "DIR",
      "Checkpoint here; the same command continues an interrupted scan"},
     {"replay", 0, OPTION_LIST, AT(replay), "[PORT=]FILE",
@@ -140,7 +142,7 @@ const cli_syntax SCAN_SYNTAX = {
     "  smartscan -p 22,80 192.168.0.0/24            probe every pair\n"
     "  smartscan -p 80,443 --tpr 0.99 -w nets.txt   find 99% with fewer probes\n"
     "  smartscan demo                               try it on a synthetic network\n\n"
-    "Other commands, each with its own --help: diff, merge."
+    "Other commands, each with its own --help: diff, merge, train, eval, blocklist, ipv6."
     "\vScan only networks that you may scan.",
     OPTIONS,
 };

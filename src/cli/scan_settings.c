@@ -119,9 +119,9 @@ bool scan_settings_parse(scan_settings *settings, int argc, char **argv, GError 
         return ss_fail(error, "--tpr is a share above 0 and at most 1, such as 0.99");
     }
     if (!settings->seeds && (settings->generator || settings->spread || settings->aliased)) {
-return ss_fail(error, "--generator, --spread and --aliased need --seeds");
-}
-if (settings->replay && settings->dryrun) {
+        return ss_fail(error, "--generator, --spread and --aliased need --seeds");
+    }
+    if (settings->replay && settings->dryrun) {
         return ss_fail(error, "--replay already sends nothing; drop --dryrun");
     }
     if (scan_is_live(settings) && settings->tpr.value < 1 && settings->cooldown.given &&

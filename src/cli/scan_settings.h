@@ -19,10 +19,10 @@ typedef struct {
     const char *model, *save_model;
 
     const char *seeds, *generator;
-char **aliased;
-bool spread;
+    char **aliased;
+    bool spread;
 
-ss_wire_options wire;
+    ss_wire_options wire;
     cli_count rate, ttl, probes, batch, retries;
     const char *bandwidth, *max_failures, *cores;
     cli_real cooldown, min_hit_rate;

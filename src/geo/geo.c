@@ -89,7 +89,9 @@ void ss_geo_add_ipv6(ss_geo *geo, const ss_ranges *targets, const ss_stand_ins *
         ss_range range = ss_ranges_at(targets, i);
         if (range.first >= SS_FIRST_STAND_IN) {
             ss_ipv6 address = ss_stand_in_address(stand_ins, range.first);
-            ss_geo_append(geo, range, &(ss_place){{[SS_COUNTRY] = prefix_name(address, 32), [SS_AS_NUMBER] = prefix_name(address, 48)}});
+            ss_geo_append(geo, range,
+                          &(ss_place){{[SS_COUNTRY] = prefix_name(address, 32),
+                                       [SS_AS_NUMBER] = prefix_name(address, 48)}});
         }
     }
 }
@@ -107,7 +109,7 @@ ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GEr
     }
     g_autoptr(ss_geo) geo = ss_geo_new();
     for (guint i = 0; i < targets->len && ss_ranges_at(targets, i).first < SS_FIRST_STAND_IN; i++) {
-if (!walk_range(geo, databases, ss_ranges_at(targets, i), error)) {
+        if (!walk_range(geo, databases, ss_ranges_at(targets, i), error)) {
             return NULL;
         }
     }

@@ -55,7 +55,13 @@ static GHashTable *new_set(void) {
 
 alias_watch *alias_watch_new(const ss_ranges6 *scope, uint64_t key, GArray *found) {
     alias_watch *watch = g_new(alias_watch, 1);
-    *watch = (alias_watch){scope, key, .prefixes = new_set(), .tests = new_set(), .inquiries = g_ptr_array_new_with_free_func(g_free), .found = found, .aliased = new_set()};
+    *watch = (alias_watch){scope,
+                           key,
+                           .prefixes = new_set(),
+                           .tests = new_set(),
+                           .inquiries = g_ptr_array_new_with_free_func(g_free),
+                           .found = found,
+                           .aliased = new_set()};
     return watch;
 }
 
@@ -101,7 +107,9 @@ bool alias_admit(alias_watch *watch, ss_ipv6 address) {
     for (unsigned level = 0; level < WATCHED_COUNT; level++) {
         watched_prefix *prefix = prefix_of(watch, address, level);
         if (!prefix) {
-            prefix = g_memdup2(&(watched_prefix){key_of(address, WATCHED[level].length), .suspicious_hits = FIRST_SUSPICIOUS_HITS}, sizeof *prefix);
+            prefix = g_memdup2(&(watched_prefix){key_of(address, WATCHED[level].length),
+                                                 .suspicious_hits = FIRST_SUSPICIOUS_HITS},
+                               sizeof *prefix);
             g_hash_table_add(watch->prefixes, prefix);
         }
         if (prefix->testing || (!prefix->cleared && prefix->admitted >= WATCHED[level].patience)) {
@@ -120,9 +128,12 @@ static void add_test(alias_watch *watch, inquiry *owner, unsigned length_index) 
     ss_range6 prefix = ss_range6_of_prefix(owner->hit, TESTED_LENGTHS[length_index]);
     for (int attempt = 0; attempt < 4; attempt++) {
         watch->draws += 2;
-        ss_ipv6 noise = SS_IPV6(ss_hash(watch->key, watch->draws), ss_hash(watch->key, watch->draws + 1));
-        alias_test test = {prefix.first | (noise & (prefix.first ^ prefix.last)), owner, length_index};
-        if (ss_ranges6_has(watch->scope, test.address) && !g_hash_table_contains(watch->tests, &test)) {
+        ss_ipv6 noise =
+            SS_IPV6(ss_hash(watch->key, watch->draws), ss_hash(watch->key, watch->draws + 1));
+        alias_test test = {prefix.first | (noise & (prefix.first ^ prefix.last)), owner,
+                           length_index};
+        if (ss_ranges6_has(watch->scope, test.address) &&
+            !g_hash_table_contains(watch->tests, &test)) {
             g_queue_push_tail(&watch->unsent, g_memdup2(&test, sizeof test));
             g_hash_table_add(watch->tests, g_queue_peek_tail(&watch->unsent));
             owner->unanswered++;
@@ -137,7 +148,8 @@ static void conclude(alias_watch *watch, const inquiry *done) {
         length = TESTED_LENGTHS[i];
     }
     if (length && !is_aliased(watch, done->hit)) {
-        g_hash_table_add(watch->aliased, g_memdup2(&(ss_ipv6){key_of(done->hit, length)}, sizeof(ss_ipv6)));
+        g_hash_table_add(watch->aliased,
+                         g_memdup2(&(ss_ipv6){key_of(done->hit, length)}, sizeof(ss_ipv6)));
         ss_ranges6_add(watch->found, ss_range6_of_prefix(done->hit, length));
     }
     done->prefix->testing = false;

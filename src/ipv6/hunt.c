@@ -17,9 +17,9 @@ typedef struct {
     ss_hunt *hunt;
     ss_generator *generator;
     alias_watch *watch;
-    guint excluded;    // of the aliased prefixes, those that the generator knows
-    GArray *waiting;   // of ss_ipv6: generated, and held back by the watch
-    GArray *held_hits; // of held_hit: not yet known to be hosts
+    guint excluded;            // of the aliased prefixes, those that the generator knows
+    GArray *waiting;           // of ss_ipv6: generated, and held back by the watch
+    GArray *held_hits;         // of held_hit: not yet known to be hosts
     _Atomic uint8_t *verdicts; // by rank
     unsigned unobserved;
     uint32_t block; // the addresses of the round that are not yet in it
@@ -59,12 +59,14 @@ static void add_tests(hunter *self, ss_round *round) {
     }
 }
 
-// Sends what the watch admits of the waiting addresses from `first` on, and keeps the rest in order.
+// Sends what the watch admits of the waiting addresses from `first` on, and keeps the rest in
+// order.
 static void add_waiting(hunter *self, ss_round *round, guint first, uint64_t until) {
     guint kept = first;
     for (guint i = first; i < self->waiting->len; i++) {
         ss_ipv6 address = g_array_index(self->waiting, ss_ipv6, i);
-        if (alias_status_of(self->watch, address) == ALIAS_FOUND || ss_stand_in_of(self->hunt->stand_ins, address)) {
+        if (alias_status_of(self->watch, address) == ALIAS_FOUND ||
+            ss_stand_in_of(self->hunt->stand_ins, address)) {
             continue;
         }
         if (self->hunt->addresses < until && alias_admit(self->watch, address)) {
@@ -80,7 +82,8 @@ static bool plan(ss_planner *planner, ss_round *round, GError **error) {
     hunter *self = (hunter *)planner;
     ss_generator *generator = self->generator;
     add_tests(self, round);
-    uint64_t size = generator->round_size ? generator->round_size(generator) : self->space->address_count / DEFAULT_ROUNDS;
+    uint64_t size = generator->round_size ? generator->round_size(generator)
+                                          : self->space->address_count / DEFAULT_ROUNDS;
     // The last of the budget goes out in halves, leaving room to test what it finds.
     size = MIN(room(self), MAX(LEAST_ROUND, MIN(size, room(self) / 2)));
     uint64_t until = self->hunt->addresses + size;
@@ -101,7 +104,8 @@ static bool plan(ss_planner *planner, ss_round *round, GError **error) {
 
 static void set_verdict(hunter *self, ss_ipv6 address, ss_verdict verdict) {
     const ss_stand_ins *map = self->hunt->stand_ins;
-    atomic_store(&self->verdicts[ss_stand_in_rank(map, ss_stand_in_of(map, address))], (uint8_t)verdict);
+    atomic_store(&self->verdicts[ss_stand_in_rank(map, ss_stand_in_of(map, address))],
+                 (uint8_t)verdict);
 }
 
 static void note_answer(hunter *self, ss_ipv6 address, bool answered, GArray *misses) {
@@ -126,7 +130,8 @@ static void review_hits(hunter *self, GArray *hits) {
             hit.reported = true;
         }
         if (status == ALIAS_CLEARED || status == ALIAS_FOUND) {
-            set_verdict(self, hit.address, status == ALIAS_CLEARED ? SS_VERDICT_KEEP : SS_VERDICT_DROP);
+            set_verdict(self, hit.address,
+                        status == ALIAS_CLEARED ? SS_VERDICT_KEEP : SS_VERDICT_DROP);
         } else {
             g_array_index(self->held_hits, held_hit, kept++) = hit;
         }
@@ -146,7 +151,10 @@ static void observe(ss_planner *planner, const ss_round *round, const ss_mask *a
             answered = ss_mask_or(answered, answers[i]);
         }
         SS_MASK_FOR_EACH(bit, pick->mask) {
-            note_answer(self, ss_stand_in_address(self->hunt->stand_ins, self->space->prefixes[pick->block] << 8 | bit), ss_mask_has(&answered, bit), misses);
+            note_answer(self,
+                        ss_stand_in_address(self->hunt->stand_ins,
+                                            self->space->prefixes[pick->block] << 8 | bit),
+                        ss_mask_has(&answered, bit), misses);
         }
     }
     review_hits(self, hits);
@@ -181,9 +189,14 @@ static ss_planner *new_hunter(const ss_plan_options *options, GError **error) {
         return NULL;
     }
     hunter *self = g_new(hunter, 1);
-    *self = (hunter){{plan, observe, .free = free_hunter, .verdict = verdict, .phase = "hunting"}, options->space, hunt, generator,
-                     alias_watch_new(hunt->generator.scope, ss_derive_key(options->seed, "alias tests"), hunt->aliased),
-                     .waiting = g_array_new(FALSE, FALSE, sizeof(ss_ipv6)), .held_hits = g_array_new(FALSE, FALSE, sizeof(held_hit)),
+    *self = (hunter){{plan, observe, .free = free_hunter, .verdict = verdict, .phase = "hunting"},
+                     options->space,
+                     hunt,
+                     generator,
+                     alias_watch_new(hunt->generator.scope,
+                                     ss_derive_key(options->seed, "alias tests"), hunt->aliased),
+                     .waiting = g_array_new(FALSE, FALSE, sizeof(ss_ipv6)),
+                     .held_hits = g_array_new(FALSE, FALSE, sizeof(held_hit)),
                      .verdicts = g_new0(_Atomic uint8_t, options->space->address_count)};
     return &self->planner;
 }

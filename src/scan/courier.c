@@ -31,8 +31,8 @@ static bool has_all_rows(const courier *self) {
 }
 
 static void report_row(courier *self, const ss_row *row) {
-const ss_reply *reply = &row->reply;
-bool is_new = reply->success && !row->repeat;
+    const ss_reply *reply = &row->reply;
+    bool is_new = reply->success && !row->repeat;
     ss_tally *tally = &self->outcome->tally;
     tally->failures += !reply->success;
     tally->successes += reply->success;
@@ -83,7 +83,9 @@ static void release_row(void *context, const ss_row *row, bool keep) {
     if (keep && self->outcome->ending != SS_END_MAX_RESULTS) {
         report_row(self, row);
     } else {
-        ss_pairset_remove(self->found, ss_space_block(space, row->reply.target), space->port_indexes[row->reply.target_port], ss_mask_of(row->reply.target & 255));
+        ss_pairset_remove(self->found, ss_space_block(space, row->reply.target),
+                          space->port_indexes[row->reply.target_port],
+                          ss_mask_of(row->reply.target & 255));
     }
 }
 
@@ -130,7 +132,7 @@ static void free_flight(void *entry) {
 void courier_clear(courier *self) {
     g_queue_clear_full(&self->flights, free_flight);
     g_queue_clear_full(&self->gate, g_free);
-g_clear_error(&self->error);
+    g_clear_error(&self->error);
 }
 
 static void launch(courier *self, flight details) {

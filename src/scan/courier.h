@@ -20,8 +20,8 @@ typedef struct {
     ss_progress progress;
     GQueue flights;
     const ss_planner *gatekeeper; // NULL: rows are passed on as they come
-GQueue gate;
-watchdog dog;
+    GQueue gate;
+    watchdog dog;
     errand check;
     int64_t last_try_us;
     uint64_t rounds_sent;

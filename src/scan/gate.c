@@ -11,7 +11,8 @@ void gate_hold(GQueue *gate, const ss_row *row) {
     g_queue_push_tail(gate, held);
 }
 
-void gate_open(GQueue *gate, const ss_planner *planner, bool all, gate_release *release, void *context) {
+void gate_open(GQueue *gate, const ss_planner *planner, bool all, gate_release *release,
+               void *context) {
     for (GList *link = gate->head, *next; link; link = next) {
         next = link->next;
         gated_row *held = link->data;

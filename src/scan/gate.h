@@ -13,4 +13,5 @@ void gate_hold(GQueue *gate, const ss_row *row);
 
 // Calls `release` for each row that has a verdict or, when `all` is set, is not to be dropped.
 typedef void gate_release(void *context, const ss_row *row, bool keep);
-void gate_open(GQueue *gate, const ss_planner *planner, bool all, gate_release *release, void *context);
+void gate_open(GQueue *gate, const ss_planner *planner, bool all, gate_release *release,
+               void *context);

@@ -18,10 +18,11 @@ static ss_recall recall_of(const ss_scan *scan, uint32_t port) {
             : exhaustive_recall(port == SS_NONE ? scan->found->total : scan->found->counts[port],
                                 ending == SS_END_DONE);
     // Nobody knows how many responders a generator has missed.
-if (scan->planner->verdict) {
-return (ss_recall){recall.found, .responders_estimate = NAN, .recall_estimate = NAN, .recall_lower_bound = NAN};
-}
-const ss_traffic *traffic = &scan->courier.transport->traffic;
+    if (scan->planner->verdict) {
+        return (ss_recall){recall.found, .responders_estimate = NAN, .recall_estimate = NAN,
+                           .recall_lower_bound = NAN};
+    }
+    const ss_traffic *traffic = &scan->courier.transport->traffic;
     bool unheard =
         scan->options.live && traffic->packets && !traffic->valid_replies && !scan->found->total;
     recall.exhaustive &= ending != SS_END_ERROR && !unheard;

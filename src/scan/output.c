@@ -198,7 +198,8 @@ bool ss_output_add(ss_output *output, const ss_row *row) {
     }
     char *out = output->line;
     if (output->held) {
-        out = write_port(ss_address_format(out, row->reply.target), row->reply.target_port, ' ', ' ');
+        out =
+            write_port(ss_address_format(out, row->reply.target), row->reply.target_port, ' ', ' ');
     }
     out = write_row(output, out, row);
     ss_output_file_write(output->held ? output->held : output->file, output->line,
@@ -242,10 +243,12 @@ bool ss_output_finish(ss_output *output, ss_scan *scan, GError **error) {
     return ss_output_file_flush(output->file, whole ? error : NULL) && whole;
 }
 
-void ss_probe_log_write(ss_output_file *file, const ss_space *space, const ss_probe *probes, size_t count) {
+void ss_probe_log_write(ss_output_file *file, const ss_space *space, const ss_probe *probes,
+                        size_t count) {
     for (size_t i = 0; i < count; i++) {
         char line[2 * SS_IPV6_TEXT];
-        char *end = write_port(ss_space_format(space, line, probes[i].address), probes[i].port, ',', '\n');
+        char *end =
+            write_port(ss_space_format(space, line, probes[i].address), probes[i].port, ',', '\n');
         ss_output_file_write(file, line, (size_t)(end - line));
     }
 }

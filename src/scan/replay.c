@@ -6,8 +6,8 @@ typedef struct {
     ss_transport transport;
     const ss_pairset *responders;
     ss_pairset *growing; // the same set, where targets are generated
-const GArray *pairs;
-GQueue rounds;
+    const GArray *pairs;
+    GQueue rounds;
     bool halted;
 } replay;
 
@@ -31,10 +31,10 @@ unsigned ss_replay_pick(const ss_pairset *responders, const ss_pick *pick, bool 
         ss_reply reply =
             ss_reply_on_record(space->prefixes[pick->block] << 8 | bit, space->ports[pick->port]);
         reply.remembered = remembered;
-reply.is_ipv6 = ss_space_is_ipv6(space, reply.target);
-if (reply.is_ipv6) {
-reply.target6 = reply.source6 = ss_stand_in_address(space->stand_ins, reply.target);
-}
+        reply.is_ipv6 = ss_space_is_ipv6(space, reply.target);
+        if (reply.is_ipv6) {
+            reply.target6 = reply.source6 = ss_stand_in_address(space->stand_ins, reply.target);
+        }
         sink->reply(sink->context, &reply);
     }
     return ss_mask_count(hits);
@@ -62,7 +62,9 @@ static int by_pair(const void *a, const void *b) {
 static void look_up(const replay *self, const ss_pick *pick) {
     const ss_space *space = self->responders->space;
     SS_MASK_FOR_EACH(bit, pick->mask) {
-        ss_pair6 pair = {ss_stand_in_address(space->stand_ins, space->prefixes[pick->block] << 8 | bit), space->ports[pick->port]};
+        ss_pair6 pair = {
+            ss_stand_in_address(space->stand_ins, space->prefixes[pick->block] << 8 | bit),
+            space->ports[pick->port]};
         if (bsearch(&pair, self->pairs->data, self->pairs->len, sizeof pair, by_pair)) {
             ss_pairset_add(self->growing, pick->block, pick->port, ss_mask_of(bit));
         }
@@ -80,9 +82,9 @@ static void answer(replay *self, const ss_round *round) {
         const ss_pick *pick = ss_round_pick(round, i);
         traffic->port_packets[pick->port] += ss_mask_count(pick->mask);
         if (self->growing) {
-look_up(self, pick);
-}
-traffic->valid_replies += ss_replay_pick(self->responders, pick, false, sink);
+            look_up(self, pick);
+        }
+        traffic->valid_replies += ss_replay_pick(self->responders, pick, false, sink);
     }
 }
 

@@ -123,7 +123,7 @@ static bool teach(ss_scan *scan) {
     }
     bool running = consult_planner(scan, oldest->picks, hits);
     free_lesson(g_queue_pop_head(&scan->lessons));
-courier_release_rows(&scan->courier, false);
+    courier_release_rows(&scan->courier, false);
     return running;
 }
 
@@ -349,7 +349,7 @@ bool ss_scan_run(ss_scan *scan, ss_transport *transport, const ss_observer *obse
                       &scan->outcome,
                       .progress.phase = scan->planner->phase};
     post->gatekeeper = scan->planner->verdict ? scan->planner : NULL;
-courier_start(post);
+    courier_start(post);
     if (!scan->certifier) {
         courier_remember(post);
     }
@@ -360,8 +360,8 @@ courier_start(post);
     while (scan->lessons.length && teach(scan)) {
     }
     courier_release_rows(post, true);
-courier_remember(post);
-check_history(scan);
+    courier_remember(post);
+    check_history(scan);
     forget_unanswered(scan);
     if (scan->certifier) {
         note_answered_draws(scan);

@@ -107,7 +107,7 @@ static ss_space *load_space(const ss_corpus_options *options, GArray *sources, G
     }
     ss_target_options universe = options->universe;
     universe.ipv4_only = true;
-char *everything[] = {"0.0.0.0/0", NULL};
+    char *everything[] = {"0.0.0.0/0", NULL};
     if (!universe.allowlists && !universe.address_list) {
         universe.arguments = everything;
     }

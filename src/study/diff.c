@@ -39,12 +39,14 @@ static bool append_pair(void *context, uint32_t address, uint32_t port, GError *
            ss_fail(error, "more than %d rows; compare a port at a time", ROW_LIMIT);
 }
 
-static bool refuse_ipv6(void *context G_GNUC_UNUSED, ss_ipv6 address G_GNUC_UNUSED, uint32_t port G_GNUC_UNUSED, GError **error) {
-return ss_fail(error, "diff compares only IPv4 rows; use comm on sorted IPv6 results");
+static bool refuse_ipv6(void *context G_GNUC_UNUSED, ss_ipv6 address G_GNUC_UNUSED,
+                        uint32_t port G_GNUC_UNUSED, GError **error) {
+    return ss_fail(error, "diff compares only IPv4 rows; use comm on sorted IPv6 results");
 }
 
 static bool load_pairs(pair_list *list, const char *source, const char *protocol, GError **error) {
-    if (!ss_results_visit_both(source, protocol, append_pair, refuse_ipv6, list, &list->digest, error)) {
+    if (!ss_results_visit_both(source, protocol, append_pair, refuse_ipv6, list, &list->digest,
+                               error)) {
         return false;
     }
     g_array_sort(list->keys, by_key);

@@ -15,7 +15,9 @@ static bool print_pairs(const ss_pairset *pairs, GError **error) {
         for (uint32_t port = 0; port < space->port_count; port++) {
             ss_mask open = ss_pairset_get(pairs, block, port);
             SS_MASK_FOR_EACH(bit, open) {
-                ss_probe_log_write(&out, space, &(ss_probe){space->prefixes[block] << 8 | bit, space->ports[port]}, 1);
+                ss_probe_log_write(
+                    &out, space, &(ss_probe){space->prefixes[block] << 8 | bit, space->ports[port]},
+                    1);
             }
         }
     }

@@ -6,7 +6,8 @@
 
 // The IPv6 entries of list files (NULL, or ending with NULL), as one normalized set. Appends the
 // files to `sources` under `role`. With `blocks`, they are read as blocklists are.
-ss_ranges6 *ss_ipv6_ranges_load(char **paths, const char *role, bool blocks, GArray *sources, GError **error);
+ss_ranges6 *ss_ipv6_ranges_load(char **paths, const char *role, bool blocks, GArray *sources,
+                                GError **error);
 
 // A file of single addresses, as a sorted GArray of distinct ss_ipv6. Fails if it has none.
 GArray *ss_ipv6_addresses_load(const char *path, const char *role, GArray *sources, GError **error);
@@ -17,4 +18,5 @@ ss_ranges6 *ss_ipv6_reserved(const ss_ranges6 *entries, bool whole_ranges);
 
 // Where addresses may be generated from `seeds`: within the allowlists, if any, and outside the
 // blocklists and the reserved ranges.
-ss_ranges6 *ss_ipv6_scope(const GArray *seeds, const ss_ranges6 *allowed, const ss_ranges6 *blocked);
+ss_ranges6 *ss_ipv6_scope(const GArray *seeds, const ss_ranges6 *allowed,
+                          const ss_ranges6 *blocked);

@@ -18,7 +18,9 @@ bool ss_results_visit(const char *source, const char *protocol, ss_result_visito
 
 // The same, with IPv6 rows going to `visit6`; without one they are passed over.
 typedef bool ss_result_visitor6(void *context, ss_ipv6 address, uint32_t port, GError **error);
-bool ss_results_visit_both(const char *source, const char *protocol, ss_result_visitor *visit, ss_result_visitor6 *visit6, void *context, ss_digest *digest, GError **error);
+bool ss_results_visit_both(const char *source, const char *protocol, ss_result_visitor *visit,
+                           ss_result_visitor6 *visit6, void *context, ss_digest *digest,
+                           GError **error);
 
 // Adds the open pairs that lie within the set's space.
 bool ss_results_add_for(ss_pairset *pairs, const char *protocol, const char *source,

@@ -16,12 +16,12 @@ typedef struct {
     uint16_t *ports;
     uint32_t *port_indexes; // by port number; SS_NONE where not scanned
     uint32_t block_count;
-    uint32_t *prefixes;      // by block: address >> 8
-    uint32_t *shape_of;      // by block: index into `shapes`
-    GArray *shapes;          // of ss_mask; the first is the whole /24
-    uint32_t *first_blocks;  // by /16, and one more: its first block
-    uint64_t *range_offsets; // by range: the addresses before it
-const ss_stand_ins *stand_ins; // set by the owner when there are IPv6 targets
+    uint32_t *prefixes;            // by block: address >> 8
+    uint32_t *shape_of;            // by block: index into `shapes`
+    GArray *shapes;                // of ss_mask; the first is the whole /24
+    uint32_t *first_blocks;        // by /16, and one more: its first block
+    uint64_t *range_offsets;       // by range: the addresses before it
+    const ss_stand_ins *stand_ins; // set by the owner when there are IPv6 targets
 } ss_space;
 
 // `ranges` must be normalized, and `ports` distinct.

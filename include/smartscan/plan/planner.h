@@ -23,7 +23,7 @@ typedef struct {
     uint64_t rate;   // pairs a second, so that a round lasts long enough; 0 where time is no object
     uint32_t shard, shard_count; // for a sweep, which takes every shard_count-th pair
     uint64_t swept;              // pairs that an earlier run of a sweep has settled
-void *method_options;
+    void *method_options;
 } ss_plan_options;
 
 typedef enum { SS_VERDICT_PENDING, SS_VERDICT_KEEP, SS_VERDICT_DROP } ss_verdict;
@@ -49,9 +49,9 @@ struct ss_planner {
 
     void (*free)(ss_planner *planner);
     // In a planner that generates its targets: whether an address's replies are results. Rows wait
-// for it, until the scan's end at most. It may be called while another thread plans.
-ss_verdict (*verdict)(const ss_planner *planner, uint32_t address);
-const char *phase;
+    // for it, until the scan's end at most. It may be called while another thread plans.
+    ss_verdict (*verdict)(const ss_planner *planner, uint32_t address);
+    const char *phase;
     uint32_t *port_order; // port indexes; NULL while there is no order
 };
 

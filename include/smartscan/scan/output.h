@@ -36,4 +36,5 @@ bool ss_output_add(ss_output *output, const ss_row *row);
 bool ss_output_finish(ss_output *output, ss_scan *scan, GError **error);
 
 // Appends one `address,port` line for each probe.
-void ss_probe_log_write(ss_output_file *file, const ss_space *space, const ss_probe *probes, size_t count);
+void ss_probe_log_write(ss_output_file *file, const ss_space *space, const ss_probe *probes,
+                        size_t count);

@@ -13,7 +13,8 @@ typedef struct {
 } ss_pair6;
 
 // For targets that are generated as the scan goes: each joins `responders` when it is first probed,
-// if `pairs`, a GArray of ss_pair6, has it. This sorts `pairs`, which must outlive the transport too.
+// if `pairs`, a GArray of ss_pair6, has it. This sorts `pairs`, which must outlive the transport
+// too.
 ss_transport *ss_replay_open_generated(ss_pairset *responders, GArray *pairs);
 
 // The success that a pair is known to give, with no packet behind it.

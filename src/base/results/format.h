@@ -8,8 +8,8 @@ typedef struct {
     uint32_t named_port; // from PORT=, or SS_BARE_ADDRESS
     ss_result_visitor *visit;
     ss_result_visitor6 *visit6;
-void *context;
-bool has_rows;
+    void *context;
+    bool has_rows;
     char other_protocol[8]; // of an open row that was passed over
 } row_sink;
 

@@ -2,7 +2,6 @@
 
 #include "smartscan/base/address.h"
 
-
 #include <string.h>
 
 // pandas writes 80 as 80.0 in a column that has empty cells.
@@ -18,13 +17,13 @@ bool sink_row(row_sink *sink, const char *address, const char *port, const char 
               GError **error) {
     uint32_t parsed_address;
     ss_ipv6 parsed_ipv6 = 0;
-bool is_ipv4 = ss_address_parse(address, &parsed_address);
-if (!is_ipv4 && !ss_ipv6_parse(address, &parsed_ipv6)) {
-return ss_fail(error, "'%.60s' is not an address", address);
-}
-if (!is_ipv4 && !sink->visit6) {
-return true;
-}
+    bool is_ipv4 = ss_address_parse(address, &parsed_address);
+    if (!is_ipv4 && !ss_ipv6_parse(address, &parsed_ipv6)) {
+        return ss_fail(error, "'%.60s' is not an address", address);
+    }
+    if (!is_ipv4 && !sink->visit6) {
+        return true;
+    }
     uint32_t parsed_port = sink->named_port;
     if (port && !parse_port(port, &parsed_port)) {
         return ss_fail(error, "'%.60s' is not a port", port);
@@ -34,7 +33,8 @@ return true;
         return true;
     }
     sink->has_rows = true;
-    return is_ipv4 ? sink->visit(sink->context, parsed_address, parsed_port, error) : sink->visit6(sink->context, parsed_ipv6, parsed_port, error);
+    return is_ipv4 ? sink->visit(sink->context, parsed_address, parsed_port, error)
+                   : sink->visit6(sink->context, parsed_ipv6, parsed_port, error);
 }
 
 static bool is_among(const char *value, const char *const *words) {

@@ -139,8 +139,9 @@ static double round_pairs(const adaptive *self) {
                         LEAST_ROUND_SHARE *
                             (options->budget ? fmin(all, 3.0 * (double)options->budget) : all));
     // Every round scores every /16 on every port, which a tiny round would not repay.
-double scored = all / (double)options->space->address_count * self->known->map->groups->len;
-return fmax(fmax(pairs, fmax(LEAST_ROUND, scored / 4)), fmin(ROUND_SECONDS * (double)options->rate, 0.02 * all));
+    double scored = all / (double)options->space->address_count * self->known->map->groups->len;
+    return fmax(fmax(pairs, fmax(LEAST_ROUND, scored / 4)),
+                fmin(ROUND_SECONDS * (double)options->rate, 0.02 * all));
 }
 
 static bool plan(ss_planner *planner, ss_round *round, GError **error) {
