@@ -101,6 +101,9 @@ bool ss_wire_settings_parse(const ss_wire_options *options, const ss_space *spac
         .has_gateway_mac = options->gateway_mac != NULL,
         .has_source_mac = options->source_mac != NULL,
     };
+    if (space->stand_ins) {
+        return ss_fail(error, "IPv6 targets can only be replayed");
+    }
     ss_packet_format *format = &settings->format;
     ss_cookie_jar_draw_key(&format->jar);
     if (options->link) {
