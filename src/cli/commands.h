@@ -23,6 +23,8 @@ int eval_command(int argc, char **argv, GError **error);
 int merge_command(int argc, char **argv, GError **error);
 int diff_command(int argc, char **argv, GError **error);
 int ipv6_command(int argc, char **argv, GError **error);
+int ipv6_generate_command(int argc, char **argv, GError **error);
+int ipv6_eval_command(int argc, char **argv, GError **error);
 
 // One line on stderr, with outside text made harmless.
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -1,6 +1,8 @@
 #include "commands.h"
 
 static const cli_command COMMANDS[] = {
+    {"generate", ipv6_generate_command, "Print likely addresses, from known ones"},
+    {"eval", ipv6_eval_command, "Compare generators offline"},
     {0},
 };
 

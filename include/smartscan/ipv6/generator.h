@@ -47,3 +47,7 @@ const ss_generator_kind *ss_generator_named(const char *name, GError **error);
 ss_generator *ss_ranked_new(const ss_generator_options *options, GError **error);
 ss_generator *ss_6gen_new(const ss_generator_options *options, GError **error);
 ss_generator *ss_6veclm_new(const ss_generator_options *options, GError **error);
+
+// The budget's worth of addresses with no feedback, or fewer if the generator runs dry.
+GArray *ss_generate(const ss_generator_kind *kind, const ss_generator_options *options,
+                    GError **error);
