@@ -18,6 +18,8 @@ int cli_run_group(const char *group, const cli_command *commands, int argc, char
                   GError **error);
 
 int scan_command(int argc, char **argv, GError **error);
+int train_command(int argc, char **argv, GError **error);
+int blocklist_command(int argc, char **argv, GError **error);
 int demo_command(int argc, char **argv, GError **error);
 int eval_command(int argc, char **argv, GError **error);
 int merge_command(int argc, char **argv, GError **error);

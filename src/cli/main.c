@@ -5,6 +5,8 @@
 static const cli_command COMMANDS[] = {
     {.name = "scan", .run = scan_command},
     {.name = "demo", .run = demo_command},
+    {.name = "train", .run = train_command},
+    {.name = "blocklist", .run = blocklist_command},
     {.name = "merge", .run = merge_command},
     {.name = "diff", .run = diff_command},
     {.name = "eval", .run = eval_command},

@@ -1,61 +1,145 @@
 #include "smartscan/plan/chain.h"
 
 #include "smartscan/base/parallel.h"
+#include "smartscan/base/random.h"
 #include "smartscan/base/sort.h"
 
 typedef struct {
     ss_chain *chain;
     const ss_dataset *dataset;
-    const ss_hardware *hardware;
+    ss_hardware hardware; // for one booster
+    const ss_chain_watcher *watcher;
 } training;
+
+typedef struct {
+    ss_view view;
+    double weights[2]; // closed, open
+} weighted_view;
 
 typedef struct {
     float score;
     double addresses, responders;
 } scored_example;
 
-static void write_row(const ss_chain *chain, const ss_link *link, const ss_vectors *vectors,
-                      uint32_t vector, uint64_t replies, uint8_t *row, uint8_t value) {
-    ss_vectors_write(vectors, vector, row, value);
-    for (uint32_t i = 0; i < link->input_count; i++) {
-        row[chain->schema->len + i] = (uint8_t)(replies >> i & value);
-    }
+guint ss_view_hash(const void *view) {
+    const ss_view *key = view;
+    return (guint)ss_hash(ss_hash(key->replies, key->banner), key->vector);
 }
 
-static void write_example(const ss_chain *chain, const ss_link *link, const ss_dataset *dataset,
-                          const ss_example *example, uint64_t seen, uint8_t *row, uint8_t value) {
-    uint64_t replies = 0;
-    uint64_t visible = 0;
+gboolean ss_view_equal(const void *a, const void *b) {
+    return memcmp(a, b, sizeof(ss_view)) == 0;
+}
+
+ss_view ss_view_of(const ss_link *link, const ss_dataset *dataset, const ss_example *example,
+                   uint64_t seen) {
+    ss_view view = {.vector = dataset->vectors->of_place[example->place]};
     for (uint32_t i = 0; seen && i < link->input_count; i++) {
-        uint32_t port = dataset->space->port_indexes[link->inputs[i]];
-        replies |= (seen >> port & 1) << i;
-        visible |= seen & UINT64_C(1) << port;
+        view.replies |= (seen >> dataset->space->port_indexes[link->inputs[i]] & 1) << i;
     }
-    write_row(chain, link, dataset->vectors, dataset->vectors->of_place[example->place], replies,
-              row, value);
-    const ss_banners *banners = dataset->sampling.banners;
-    const GArray *said = example->banner ? banners->sets->pdata[example->banner] : NULL;
-    for (guint i = 0; said && i < said->len; i++) {
+    view.banner = view.replies ? example->banner : 0;
+    return view;
+}
+
+// Turns views into lists of feature numbers.
+typedef struct {
+    const ss_link *link;
+    const ss_vectors *vectors;
+    const ss_dataset *dataset; // for banners; may be NULL
+    uint32_t first_input;
+} encoder;
+
+static void encode(const encoder *code, ss_view view, GArray *features) {
+    ss_vectors_list(code->vectors, view.vector, g_array_set_size(features, 0));
+    uint64_t visible = 0;
+    for (uint64_t rest = view.replies; rest; rest &= rest - 1) {
+        uint32_t input = (uint32_t)__builtin_ctzll(rest);
+        g_array_append_vals(features, &(uint32_t){code->first_input + input}, 1);
+        if (view.banner) {
+            visible |= UINT64_C(1) << code->dataset->space->port_indexes[code->link->inputs[input]];
+        }
+    }
+    if (!visible) {
+        return;
+    }
+    const ss_banners *banners = code->dataset->sampling.banners;
+    const GArray *said = banners->sets->pdata[view.banner];
+    for (guint i = 0; i < said->len; i++) {
         uint32_t feature = g_array_index(said, uint32_t, i);
-        row[chain->schema->len + link->input_count + feature] =
-            (uint8_t)(visible >> g_array_index(banners->ports, uint32_t, feature) & value);
+        if (visible >> g_array_index(banners->ports, uint32_t, feature) & 1) {
+            feature += code->first_input + code->link->input_count;
+            g_array_append_val(features, feature);
+        }
     }
 }
 
-float ss_chain_score(const ss_chain *chain, const ss_link *link, const ss_vectors *vectors,
-                     uint32_t vector, uint64_t replies, uint8_t *row) {
-    write_row(chain, link, vectors, vector, replies, row, 1);
-    float margin = ss_forest_margin(link->forest, row, 0);
-    write_row(chain, link, vectors, vector, replies, row, 0);
-    return ss_probability(margin);
+static GArray *new_features(void) {
+    return g_array_new(FALSE, FALSE, sizeof(uint32_t));
+}
+
+float *ss_chain_score_views(const ss_chain *chain, const ss_link *link, const ss_vectors *vectors,
+                            const ss_dataset *dataset, const GArray *views) {
+    encoder code = {link, vectors, dataset, chain->schema->len};
+    uint32_t width = ss_chain_width(chain, link->input_count);
+    g_autofree ss_mask *columns = g_new(ss_mask, width);
+    g_autoptr(GArray) features = new_features();
+    float *scores = g_new0(float, views->len + SS_COLUMN_ROWS);
+    for (guint first = 0; first < views->len; first += SS_COLUMN_ROWS) {
+        guint count = MIN(SS_COLUMN_ROWS, views->len - first);
+        memset(columns, 0, width * sizeof *columns);
+        for (guint row = 0; row < count; row++) {
+            encode(&code, g_array_index(views, ss_view, first + row), features);
+            for (guint i = 0; i < features->len; i++) {
+                ss_mask_add(&columns[g_array_index(features, uint32_t, i)], row);
+            }
+        }
+        ss_forest_add_bit_margins(link->forest, columns, scores + first);
+        for (guint row = first; row < first + count; row++) {
+            scores[row] = ss_probability(scores[row]);
+        }
+    }
+    return scores;
+}
+
+static void write_bits(uint8_t *row, const GArray *features, uint8_t value) {
+    for (guint i = 0; i < features->len; i++) {
+        row[g_array_index(features, uint32_t, i)] = value;
+    }
 }
 
 float ss_chain_score_example(const ss_chain *chain, const ss_link *link, const ss_dataset *dataset,
                              const ss_example *example, uint64_t seen, uint8_t *row) {
-    write_example(chain, link, dataset, example, seen, row, 1);
+    g_autoptr(GArray) features = new_features();
+    encode(&(encoder){link, dataset->vectors, dataset, chain->schema->len},
+           ss_view_of(link, dataset, example, seen), features);
+    write_bits(row, features, 1);
     float margin = ss_forest_margin(link->forest, row, 0);
-    write_example(chain, link, dataset, example, seen, row, 0);
+    write_bits(row, features, 0);
     return ss_probability(margin);
+}
+
+// Sums a part's weights by view, since XGBoost and the scorer cannot tell such examples apart.
+static GArray *merge_by_view(const ss_link *link, const ss_dataset *dataset, const uint64_t *seen,
+                             bool held_out) {
+    uint32_t port = dataset->space->port_indexes[link->port];
+    // Sized so that it never moves: the table points into it.
+    GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(weighted_view), dataset->examples->len);
+    g_autoptr(GHashTable) known = g_hash_table_new(ss_view_hash, ss_view_equal);
+    for (guint i = 0; i < dataset->examples->len; i++) {
+        const ss_example *example = &g_array_index(dataset->examples, ss_example, i);
+        double weight = held_out ? example->held_out : example->training;
+        if (weight > 0) {
+            weighted_view fresh = {
+                .view = ss_view_of(link, dataset, example, seen ? seen[i] : example->open_ports)};
+            weighted_view *row = g_hash_table_lookup(known, &fresh);
+            if (!row) {
+                g_array_append_val(rows, fresh);
+                row = &g_array_index(rows, weighted_view, rows->len - 1);
+                g_hash_table_add(known, row);
+            }
+            row->weights[example->wanted_ports >> port & 1] += weight;
+        }
+    }
+    return rows;
 }
 
 static int by_falling_score(const void *a, const void *b) {
@@ -67,23 +151,25 @@ static int by_falling_score(const void *a, const void *b) {
 // Thinned points lie closer together towards full recall, where scans operate.
 GArray *ss_chain_measure(const ss_chain *chain, const ss_link *link, const ss_dataset *dataset,
                          const uint64_t *seen, bool thinned) {
-    g_autofree uint8_t *row = g_malloc0(ss_chain_width(chain, link->input_count));
+    g_autoptr(GArray) rows = merge_by_view(link, dataset, seen, true);
+    g_autoptr(GArray) views = g_array_sized_new(FALSE, FALSE, sizeof(ss_view), rows->len);
+    for (guint i = 0; i < rows->len; i++) {
+        g_array_append_val(views, g_array_index(rows, weighted_view, i).view);
+    }
+    g_autofree float *scores = ss_chain_score_views(chain, link, dataset->vectors, dataset, views);
     g_autoptr(GArray) scored = g_array_new(FALSE, FALSE, sizeof(scored_example));
-    uint32_t port = dataset->space->port_indexes[link->port];
-    scored_example all = {0};
-    for (guint i = 0; i < dataset->examples->len; i++) {
-        const ss_example *example = &g_array_index(dataset->examples, ss_example, i);
-        if (example->held_out > 0) {
-            scored_example entry = {
-                ss_chain_score_example(chain, link, dataset, example,
-                                       seen ? seen[i] : example->open_ports, row),
-                example->held_out, example->wanted_ports >> port & 1 ? example->held_out : 0};
-            g_array_append_val(scored, entry);
-            all.addresses += entry.addresses;
-            all.responders += entry.responders;
-        }
+    for (guint i = 0; i < rows->len; i++) {
+        const double *weights = g_array_index(rows, weighted_view, i).weights;
+        scored_example entry = {scores[i], weights[0] + weights[1], weights[1]};
+        g_array_append_val(scored, entry);
     }
     g_array_sort(scored, by_falling_score);
+    // Summed in the order of the loop below, so that its last point is at exactly 1.
+    scored_example all = {0};
+    for (guint i = 0; i < scored->len; i++) {
+        all.addresses += g_array_index(scored, scored_example, i).addresses;
+        all.responders += g_array_index(scored, scored_example, i).responders;
+    }
     GArray *points = g_array_new(FALSE, FALSE, sizeof(ss_operating_point));
     scored_example taken = {0};
     double next_missing = thinned ? 0.9 : 1;
@@ -111,46 +197,70 @@ ss_operating_point ss_point_for(const GArray *points, double tpr) {
     return (ss_operating_point){0, 1, 1};
 }
 
-// Alike addresses are one weighted row, which gives XGBoost the same sums as they would.
-static bool train_link(void *context, size_t index, GError **error) {
-    const training *work = context;
-    const ss_dataset *dataset = work->dataset;
-    ss_link *link = &work->chain->links[index];
-    uint32_t port = dataset->space->port_indexes[link->port];
-    uint32_t width = ss_chain_width(work->chain, link->input_count);
-    g_autofree uint8_t *row = g_malloc0(width);
-    g_autoptr(ss_examples) rows = ss_examples_new(SS_SPARSE_BITS, width);
-    double weights[2] = {0};
-    for (guint i = 0; i < dataset->examples->len; i++) {
-        const ss_example *example = &g_array_index(dataset->examples, ss_example, i);
-        if (example->training > 0) {
-            bool wanted = example->wanted_ports >> port & 1;
-            write_example(work->chain, link, dataset, example, example->open_ports, row, 1);
-            ss_examples_add(rows, row, wanted, (float)example->training, 0);
-            write_example(work->chain, link, dataset, example, example->open_ports, row, 0);
-            weights[wanted] += example->training;
-        }
+// A view is one row, labelled with its open share once the open side is weighted up to match the
+// closed. That gives XGBoost the same sums as single addresses and scale_pos_weight would.
+static ss_examples *training_rows(const ss_chain *chain, const ss_link *link,
+                                  const ss_dataset *dataset) {
+    g_autoptr(GArray) merged = merge_by_view(link, dataset, NULL, false);
+    double totals[2] = {0};
+    for (guint i = 0; i < merged->len; i++) {
+        totals[0] += g_array_index(merged, weighted_view, i).weights[0];
+        totals[1] += g_array_index(merged, weighted_view, i).weights[1];
+    }
+    double positive_weight = totals[0] * totals[1] > 0 ? totals[0] / totals[1] : 1;
+    ss_examples *rows = ss_examples_new(SS_SPARSE_BITS, ss_chain_width(chain, link->input_count));
+    encoder code = {link, dataset->vectors, dataset, chain->schema->len};
+    g_autoptr(GArray) features = new_features();
+    for (guint i = 0; i < merged->len; i++) {
+        const weighted_view *row = &g_array_index(merged, weighted_view, i);
+        double open = positive_weight * row->weights[1];
+        double weight = row->weights[0] + open;
+        encode(&code, row->view, features);
+        ss_examples_add_bits(rows, features, (float)(open / weight), (float)weight);
     }
     if (!rows->values->len) {
         // XGBoost needs one value to train on. This row weighs next to nothing.
-        row[0] = 1;
-        ss_examples_add(rows, row, 0, 1e-6F, 0);
+        g_array_append_vals(features, &(uint32_t){0}, 1);
+        ss_examples_add_bits(rows, features, 0, 1e-6F);
     }
+    return rows;
+}
+
+static bool train_link(void *context, size_t index, GError **error) {
+    const training *work = context;
+    ss_link *link = &work->chain->links[index];
+    g_autoptr(ss_examples) rows = training_rows(work->chain, link, work->dataset);
     ss_boosting paper = {.trees = 100,
                          .depth = 20,
                          .learning_rate = 0.2,
-                         .positive_weight =
-                             weights[0] * weights[1] > 0 ? weights[0] / weights[1] : 1,
+                         .positive_weight = 1,
                          .min_child_weight = 1,
                          .l2 = 1,
                          .column_share = 1,
                          .bins = 256,
-                         .hardware = work->hardware};
+                         .hardware = &work->hardware};
     link->forest = ss_booster_train(rows, &paper, error);
     if (link->forest) {
-        link->points = ss_chain_measure(work->chain, link, dataset, NULL, true);
+        link->points = ss_chain_measure(work->chain, link, work->dataset, NULL, true);
+    }
+    if (link->forest && work->watcher) {
+        work->watcher->trained(work->watcher->context);
     }
     return link->forest;
+}
+
+// Boosters train side by side and share out the threads, but take turns on a GPU.
+static bool train_links(training *work, GError **error) {
+    uint32_t count = work->chain->length;
+    if (!work->hardware.cuda) {
+        work->hardware.threads = MAX(1, work->hardware.threads / MAX(1, count));
+        return ss_parallel_for(count, train_link, work, error);
+    }
+    bool ok = true;
+    for (uint32_t i = 0; ok && i < count; i++) {
+        ok = train_link(work, i, error);
+    }
+    return ok;
 }
 
 void ss_chain_importance(const ss_chain *all_others, double *importance) {
@@ -184,9 +294,10 @@ void ss_order_ports(const double *importance, uint32_t count, ss_ordering rule, 
     ss_sort_by_falling_weight(order, count, weights);
 }
 
-static bool learn_order(const ss_dataset *dataset, const ss_hardware *hardware, uint32_t *order,
-                        GError **error) {
-    g_autoptr(ss_chain) all_others = ss_chain_train(dataset, SS_ALL_OTHERS, NULL, hardware, error);
+static bool learn_order(const ss_dataset *dataset, const ss_hardware *hardware,
+                        const ss_chain_watcher *watcher, uint32_t *order, GError **error) {
+    g_autoptr(ss_chain) all_others =
+        ss_chain_train_watched(dataset, SS_ALL_OTHERS, NULL, hardware, watcher, error);
     if (all_others) {
         g_autofree double *importance =
             g_new(double, (size_t)all_others->length * all_others->length);
@@ -198,10 +309,16 @@ static bool learn_order(const ss_dataset *dataset, const ss_hardware *hardware, 
 
 ss_chain *ss_chain_train(const ss_dataset *dataset, ss_chain_kind kind, const uint32_t *order,
                          const ss_hardware *hardware, GError **error) {
+    return ss_chain_train_watched(dataset, kind, order, hardware, NULL, error);
+}
+
+ss_chain *ss_chain_train_watched(const ss_dataset *dataset, ss_chain_kind kind,
+                                 const uint32_t *order, const ss_hardware *hardware,
+                                 const ss_chain_watcher *watcher, GError **error) {
     const ss_space *space = dataset->space;
     uint32_t learned[SS_CHAIN_PORTS];
     if (!order && kind == SS_SEQUENTIAL && space->port_count > 1) {
-        if (!learn_order(dataset, hardware, learned, error)) {
+        if (!learn_order(dataset, hardware, watcher, learned, error)) {
             return NULL;
         }
         order = learned;
@@ -214,9 +331,8 @@ ss_chain *ss_chain_train(const ss_dataset *dataset, ss_chain_kind kind, const ui
         chain->links[i].port = space->ports[order ? order[i] : i];
     }
     ss_chain_connect(chain);
-    return ss_parallel_for(chain->length, train_link, &(training){chain, dataset, hardware}, error)
-               ? g_steal_pointer(&chain)
-               : NULL;
+    training work = {chain, dataset, hardware ? *hardware : (ss_hardware){.threads = 1}, watcher};
+    return train_links(&work, error) ? g_steal_pointer(&chain) : NULL;
 }
 
 void ss_chain_connect(ss_chain *chain) {

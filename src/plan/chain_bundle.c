@@ -67,16 +67,18 @@ static bool read_link(const ss_bundle *bundle, ss_chain *chain, json_object *por
     link->port = (uint16_t)number;
     chain->length++;
     ss_chain_connect(chain);
-    if (!read_points(bundle->manifest, link)) {
-        return ss_bundle_fail(bundle, "thresholds", error);
-    }
+    return read_points(bundle->manifest, link) || ss_bundle_fail(bundle, "thresholds", error);
+}
+
+static bool compile_link(const ss_bundle *bundle, const ss_chain *chain, ss_link *link,
+                         GError **error) {
     g_autofree char *name = model_name(link->port);
     link->forest = ss_bundle_forest(bundle, name, SS_SPARSE_BITS,
                                     ss_chain_width(chain, link->input_count), error);
     return link->forest;
 }
 
-ss_chain *ss_chain_from_bundle(const ss_bundle *bundle, GError **error) {
+static ss_chain *read_chain(const ss_bundle *bundle, GError **error) {
     g_autoptr(ss_chain) chain = g_new0(ss_chain, 1);
     chain->kind = g_str_equal(ss_bundle_method(bundle), "sequential") ? SS_SEQUENTIAL : SS_PARALLEL;
     chain->schema =
@@ -92,4 +94,45 @@ ss_chain *ss_chain_from_bundle(const ss_bundle *bundle, GError **error) {
         }
     }
     return g_steal_pointer(&chain);
+}
+
+ss_chain *ss_chain_from_bundle(const ss_bundle *bundle, GError **error) {
+    g_autoptr(ss_chain) chain = read_chain(bundle, error);
+    for (uint32_t i = 0; chain && i < chain->length; i++) {
+        if (!compile_link(bundle, chain, &chain->links[i], error)) {
+            return NULL;
+        }
+    }
+    return g_steal_pointer(&chain);
+}
+
+ss_chain *ss_chain_from_bundle_for(const ss_bundle *bundle, uint16_t port, const ss_link **link,
+                                   GError **error) {
+    g_autoptr(ss_chain) chain = read_chain(bundle, error);
+    if (!chain) {
+        return NULL;
+    }
+    for (uint32_t i = 0; i < chain->length; i++) {
+        if (chain->links[i].port == port) {
+            *link = &chain->links[i];
+            return compile_link(bundle, chain, &chain->links[i], error) ? g_steal_pointer(&chain)
+                                                                        : NULL;
+        }
+    }
+    ss_fail(error, "%s has no model for port %u; train one with that port", bundle->path, port);
+    return NULL;
+}
+
+bool ss_chain_check_fields(const ss_chain *chain, const char *path, const ss_geo *geo,
+                           GError **error) {
+    for (guint i = 0; i < chain->schema->len; i++) {
+        ss_geo_field field = g_array_index(chain->schema, ss_geo_feature, i).field;
+        if (!geo->has_field[field]) {
+            return ss_fail(error,
+                           "%s needs the field %s, which no database has for these targets; add "
+                           "one with --mmdb",
+                           path, SS_FIELD_NAMES[field]);
+        }
+    }
+    return true;
 }

@@ -135,11 +135,15 @@ void ranking_start(ranking *self, const ss_chain *chain, const ss_link *link, co
             add_replied_classes(self, vector, order, link->input_count, hits);
         }
     }
-    g_autofree uint8_t *row = g_malloc0(ss_chain_width(chain, link->input_count));
+    g_autoptr(GArray) views = g_array_new(FALSE, FALSE, sizeof(ss_view));
     for (guint i = 0; i < self->classes->len; i++) {
-        target_class *entry = self->classes->pdata[i];
-        entry->score =
-            ss_chain_score(chain, link, self->vectors, entry->vector, entry->replies, row);
+        const target_class *entry = self->classes->pdata[i];
+        ss_view view = {.replies = entry->replies, .vector = entry->vector};
+        g_array_append_val(views, view);
+    }
+    g_autofree float *scores = ss_chain_score_views(chain, link, self->vectors, NULL, views);
+    for (guint i = 0; i < self->classes->len; i++) {
+        ((target_class *)self->classes->pdata[i])->score = scores[i];
     }
     g_ptr_array_sort(self->classes, best_first);
 }

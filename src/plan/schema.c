@@ -167,10 +167,8 @@ void ss_vectors_free(ss_vectors *vectors) {
     g_free(vectors);
 }
 
-void ss_vectors_write(const ss_vectors *vectors, uint32_t vector, uint8_t *row, uint8_t value) {
+void ss_vectors_list(const ss_vectors *vectors, uint32_t vector, GArray *features) {
     size_t size;
-    const uint32_t *numbers = g_bytes_get_data(vectors->features->pdata[vector], &size);
-    for (size_t i = 0; i < size / sizeof *numbers; i++) {
-        row[numbers[i]] = value;
-    }
+    const void *numbers = g_bytes_get_data(vectors->features->pdata[vector], &size);
+    g_array_append_vals(features, numbers, (guint)(size / sizeof(uint32_t)));
 }

@@ -21,10 +21,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_examples, ss_examples_free)
 void ss_examples_add(ss_examples *examples, const uint8_t *row, float label, float weight,
                      float margin);
 
+// The same for SS_SPARSE_BITS, from a GArray of the uint32_t numbers of the row's set bits.
+void ss_examples_add_bits(ss_examples *examples, const GArray *features, float label, float weight);
+
 typedef struct {
     unsigned threads;
     bool cuda;
 } ss_hardware;
+
+// Fails when the XGBoost library cannot use the hardware.
+bool ss_hardware_check(const ss_hardware *hardware, GError **error);
 
 typedef struct {
     int trees, depth;

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "smartscan/base/error.h"
+#include "smartscan/base/mask.h"
 
 #include <stdint.h>
 
@@ -35,5 +36,8 @@ typedef struct {
 
 // Adds to 256 margins. Vector instructions do the work when no tree is over SS_VECTOR_DEPTH deep.
 void ss_forest_add_margins(const ss_forest *forest, const ss_column *columns, float *margins);
+
+// The same for SS_SPARSE_BITS at any depth: each feature's column is the set of rows that have it.
+void ss_forest_add_bit_margins(const ss_forest *forest, const ss_mask *columns, float *margins);
 
 float ss_probability(float margin);

@@ -36,6 +36,16 @@ typedef struct {
 // space's. `hardware` may be NULL.
 ss_chain *ss_chain_train(const ss_dataset *dataset, ss_chain_kind kind, const uint32_t *order,
                          const ss_hardware *hardware, GError **error);
+
+// `trained` is called after each booster, from any thread.
+typedef struct {
+    void (*trained)(void *context);
+    void *context;
+} ss_chain_watcher;
+
+ss_chain *ss_chain_train_watched(const ss_dataset *dataset, ss_chain_kind kind,
+                                 const uint32_t *order, const ss_hardware *hardware,
+                                 const ss_chain_watcher *watcher, GError **error);
 void ss_chain_free(ss_chain *chain);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_chain, ss_chain_free)
 
@@ -54,12 +64,26 @@ static inline uint32_t ss_chain_width(const ss_chain *chain, uint32_t input_coun
     return MAX(1, chain->schema->len + input_count + chain->banner_count);
 }
 
-// Bit i of `replies` is the reply on the link's i-th input. `row` is ss_chain_width() zero bytes of
-// scratch, and is left so.
-float ss_chain_score(const ss_chain *chain, const ss_link *link, const ss_vectors *vectors,
-                     uint32_t vector, uint64_t replies, uint8_t *row);
+// All that a link sees of an address. Bit i of `replies` is the reply on its i-th input.
+typedef struct {
+    uint64_t replies;
+    uint32_t vector, banner;
+} ss_view;
 
-// The same for an example, of whose open ports only `seen` have been found.
+// For a GHashTable whose keys start with an ss_view.
+guint ss_view_hash(const void *view);
+gboolean ss_view_equal(const void *a, const void *b);
+
+// The view of an example, of whose open ports only `seen` have been found.
+ss_view ss_view_of(const ss_link *link, const ss_dataset *dataset, const ss_example *example,
+                   uint64_t seen);
+
+// Returns a score for each of a GArray of ss_view. `dataset` may be NULL if none has a banner.
+float *ss_chain_score_views(const ss_chain *chain, const ss_link *link, const ss_vectors *vectors,
+                            const ss_dataset *dataset, const GArray *views);
+
+// One example's score, several times slower. `row` is ss_chain_width() zero bytes of scratch, and
+// is left so.
 float ss_chain_score_example(const ss_chain *chain, const ss_link *link, const ss_dataset *dataset,
                              const ss_example *example, uint64_t seen, uint8_t *row);
 
@@ -73,3 +97,11 @@ ss_operating_point ss_point_for(const GArray *points, double tpr);
 
 ss_bundle *ss_chain_to_bundle(const ss_chain *chain);
 ss_chain *ss_chain_from_bundle(const ss_bundle *bundle, GError **error);
+
+// The same, but only the link of `port` is compiled, and returned in `*link`.
+ss_chain *ss_chain_from_bundle_for(const ss_bundle *bundle, uint16_t port, const ss_link **link,
+                                   GError **error);
+
+// Fails when the databases lack a field that the chain from the bundle at `path` uses.
+bool ss_chain_check_fields(const ss_chain *chain, const char *path, const ss_geo *geo,
+                           GError **error);

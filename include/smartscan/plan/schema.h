@@ -27,5 +27,5 @@ typedef struct {
 ss_vectors *ss_vectors_new(const GArray *schema, const ss_geo *geo);
 void ss_vectors_free(ss_vectors *vectors);
 
-// Sets the vector's features in `row` to `value`.
-void ss_vectors_write(const ss_vectors *vectors, uint32_t vector, uint8_t *row, uint8_t value);
+// Appends the numbers of the vector's features to a GArray of uint32_t.
+void ss_vectors_list(const ss_vectors *vectors, uint32_t vector, GArray *features);
