@@ -249,11 +249,12 @@ static bool train_link(void *context, size_t index, GError **error) {
     return link->forest;
 }
 
-// Boosters train side by side and share out the threads, but take turns on a GPU.
+// On a CPU, boosters train side by side with one thread each: XGBoost's own threads spin at every
+// level of a tree, which made a busy machine several times slower. On a GPU they take turns.
 static bool train_links(training *work, GError **error) {
     uint32_t count = work->chain->length;
     if (!work->hardware.cuda) {
-        work->hardware.threads = MAX(1, work->hardware.threads / MAX(1, count));
+        work->hardware.threads = 1;
         return ss_parallel_for(count, train_link, work, error);
     }
     bool ok = true;
