@@ -58,10 +58,10 @@ static void encode(const encoder *code, ss_view view, GArray *features) {
             visible |= UINT64_C(1) << code->dataset->space->port_indexes[code->link->inputs[input]];
         }
     }
-    if (!visible) {
+    const ss_banners *banners = visible ? code->dataset->sampling.banners : NULL;
+    if (!banners) {
         return;
     }
-    const ss_banners *banners = code->dataset->sampling.banners;
     const GArray *said = banners->sets->pdata[view.banner];
     for (guint i = 0; i < said->len; i++) {
         uint32_t feature = g_array_index(said, uint32_t, i);

@@ -38,7 +38,7 @@ static ss_bundle *train_chain(const ss_geo *geo, const ss_pairset *open,
     ss_sampling sampling = {.geo = geo,
                             .open = open,
                             .wanted = positives,
-                            .key = ss_derive_key(options->seed, "dataset"),
+                            .key = ss_derive_key(options->seed, "split"),
                             .held_out_share = HELD_OUT_SHARE};
     ss_sampling_balance(&sampling);
     g_autoptr(ss_dataset) dataset = ss_dataset_new(&sampling, NULL);

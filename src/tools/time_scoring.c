@@ -30,9 +30,11 @@ static bool compare(const ss_link *link, const ss_examples *rows, const float *o
     bst_ulong count = 0;
     const float *theirs = NULL;
     double start = cpu_seconds();
-    ok = (ok && !XGBoosterPredict(booster, matrix, 0, 0, 0, &count, &theirs)) ||
-         ss_fail(error, "%s", XGBGetLastError());
+    ok = ok && !XGBoosterPredict(booster, matrix, 0, 0, 0, &count, &theirs);
     double seconds = cpu_seconds() - start;
+    if (!ok) {
+        ss_fail(error, "%s", XGBGetLastError());
+    }
     for (guint i = 0; ok && i < rows->labels->len; i++) {
         ok = ours[i] == theirs[i] ||
              ss_fail(error, "vector %u scores %.9g, not %.9g", i, ours[i], theirs[i]);
