@@ -1,6 +1,7 @@
 #include "smartscan/ipv6/generator.h"
 
 const ss_generator_kind SS_GENERATORS[] = {
+    {"ranked", ss_ranked_new},
     {0},
 };
 

@@ -1,0 +1,42 @@
+// Sets of an address's 32 hex digits. Bit 0 stands for the last digit.
+#pragma once
+
+#include "smartscan/base/ipv6.h"
+#include "smartscan/base/random.h"
+
+typedef uint32_t nybble_set;
+
+static inline nybble_set nonzero_nybbles_of_half(uint64_t x) {
+    x = (x | x >> 1 | x >> 2 | x >> 3) & UINT64_C(0x1111111111111111);
+    x = (x | x >> 3) & UINT64_C(0x0303030303030303);
+    x = (x | x >> 6) & UINT64_C(0x000f000f000f000f);
+    x = (x | x >> 12) & UINT64_C(0x000000ff000000ff);
+    return (x | x >> 24) & 0xffff;
+}
+
+static inline nybble_set nonzero_nybbles(ss_ipv6 x) {
+    return nonzero_nybbles_of_half((uint64_t)(x >> 64)) << 16 |
+           nonzero_nybbles_of_half((uint64_t)x);
+}
+
+static inline unsigned nybble_count(nybble_set set) {
+    return (unsigned)__builtin_popcount(set);
+}
+
+// The four bits of each digit in the set.
+static inline ss_ipv6 nybble_bits(nybble_set set) {
+    ss_ipv6 bits = 0;
+    for (; set; set &= set - 1) {
+        bits |= (ss_ipv6)15 << 4 * __builtin_ctz(set);
+    }
+    return bits;
+}
+
+// Counts upwards using only `bits`, and returns to 0 after the last value.
+static inline ss_ipv6 next_within(ss_ipv6 value, ss_ipv6 bits) {
+    return (value - bits) & bits;
+}
+
+static inline uint64_t address_hash(ss_ipv6 address, uint64_t key) {
+    return ss_mix(ss_mix((uint64_t)(address >> 64) + key) + (uint64_t)address);
+}
