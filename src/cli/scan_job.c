@@ -138,7 +138,7 @@ static bool set_options(scan_job *job, GError **error) {
     options->max_runtime_us = (int64_t)(settings->max_runtime.value * G_USEC_PER_SEC);
     options->control_key = ss_control_key(settings->seed.value, job->sources);
     options->live = !settings->replay;
-    uint64_t rate = scan_is_live(settings) ? ss_wire_rate(&settings->wire) : 0;
+    uint64_t rate = scan_is_live(settings) ? ss_wire_rate(&settings->wire, job->space) : 0;
     rate = rate ? MAX(1, rate / MAX(1, settings->wire.probes)) : 0;
     double timed_pairs = settings->max_runtime.value * (double)rate;
     uint64_t budget =

@@ -120,7 +120,7 @@ static void put_zmap_counts(json_object *record, const scan_job *job, const ss_o
         {"seed_provided", settings->seed.given},
         {"max_targets", job->options.max_pairs},
         {"max_results", job->options.max_results},
-        {"rate", ss_wire_rate(&settings->wire)},
+        {"rate", ss_wire_rate(&settings->wire, job->space)},
         {"bandwidth", settings->wire.bandwidth},
         {"source_port_first", job->wire.source_port_first},
         {"source_port_last", job->wire.source_port_last},
@@ -189,11 +189,16 @@ static void put_zmap_texts(json_object *record, const scan_job *job, const ss_ou
     put_networks(record, "blocklisted_networks", job->targets->blocklisted);
     ss_json_put_text(record, "local_hostname", g_get_host_name());
     if (!job->transport->instant) {
-        char address[SS_ADDRESS_TEXT];
-        ss_address_format(address, job->wire.source_address);
-        put_texts(record, "source_ips", (char *[]){address, NULL});
-        ss_address_format(address, job->wire.gateway_address);
-        ss_json_put_text(record, "gateway_ip", address);
+        char source[SS_IPV6_TEXT], gateway[SS_IPV6_TEXT];
+        if (job->wire.is_ipv6) {
+            ss_ipv6_format(source, job->wire.source6);
+            ss_ipv6_format(gateway, job->wire.gateway6);
+        } else {
+            ss_address_format(source, job->wire.source_address);
+            ss_address_format(gateway, job->wire.gateway_address);
+        }
+        put_texts(record, "source_ips", (char *[]){source, NULL});
+        ss_json_put_text(record, "gateway_ip", gateway);
         ss_json_put_text(record, "iface", job->wire.interface);
         ss_json_put_text(record, "source_mac", job->wire.source_mac);
         ss_json_put_text(record, "gateway_mac", job->wire.gateway_mac);

@@ -60,6 +60,9 @@ static bool complete_wire(scan_settings *settings, GError **error) {
 }
 
 static bool check_ports(scan_settings *settings, GError **error) {
+    if (g_strcmp0(settings->wire.probe_module, "icmp6_echoscan") == 0) { // ZMapv6's name
+        settings->wire.probe_module = "icmp_echoscan";
+    }
     const char *module = settings->wire.probe_module;
     if (module && g_str_has_prefix(module, "icmp")) {
         if (settings->ports) {

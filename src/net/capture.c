@@ -100,7 +100,8 @@ int ss_capture_fd(const ss_capture *capture) {
 // libpcap puts back the VLAN tags that the kernel took off.
 ss_captured ss_capture_unwrap(int link_type, const uint8_t *bytes, size_t size) {
     if (link_type == DLT_RAW) {
-        return (ss_captured){ETH_P_IP, bytes, .size = size};
+        return (ss_captured){size && bytes[0] >> 4 == 6 ? ETH_P_IPV6 : ETH_P_IP, bytes,
+                             .size = size};
     }
     // Both headers end with the type.
     for (size_t end = link_type == DLT_EN10MB ? ETH_HLEN : SLL_HDR_LEN; end <= size;

@@ -1,5 +1,5 @@
-// Keeps each /24 to at most 100 probes in any second, or four times its even share of the rate
-// if that is more. Probes over the limit wait here, in order.
+// Keeps each /24, or /48 in IPv6, to at most 100 probes in any second, or four times its even share
+// of the rate if that is more. Probes over the limit wait here, in order.
 #pragma once
 
 #include "clock.h"

@@ -33,6 +33,7 @@ static bool print_probes(dryrun *self, const ss_probe *probes, size_t count, GEr
     ss_hop hop = {.source_mac = self->settings.source_mac, .next_mac = self->settings.gateway_mac};
     const ss_packet_format *format = &self->settings.format;
     for (size_t i = 0; i < count; i++) {
+        hop.family = ss_space_is_ipv6(self->space, probes[i].address) ? SS_V6 : SS_V4;
         for (unsigned copy = 0; copy < format->jar.copies; copy++) {
             ss_frame frame;
             ss_packet_build(format, &hop, probes[i], copy, &frame);

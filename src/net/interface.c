@@ -98,10 +98,14 @@ int ss_interface_socket(const ss_interface *interface, int type, uint16_t protoc
     return fail_socket(fd, interface, error);
 }
 
-int ss_interface_ip_socket(const ss_interface *interface, GError **error) {
-    int fd = socket(AF_INET, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, IPPROTO_RAW);
+int ss_interface_ip_socket(const ss_interface *interface, ss_family family, GError **error) {
+    bool ipv6 = family == SS_V6;
+    int fd =
+        socket(ipv6 ? AF_INET6 : AF_INET, SOCK_RAW | SOCK_CLOEXEC | SOCK_NONBLOCK, IPPROTO_RAW);
     // Without IP_RECVERR, a datagram that a full queue drops would count as sent.
-    if (fd >= 0 && setsockopt(fd, SOL_IP, IP_RECVERR, &(int){1}, sizeof(int)) == 0 &&
+    if (fd >= 0 &&
+        setsockopt(fd, ipv6 ? SOL_IPV6 : SOL_IP, ipv6 ? IPV6_RECVERR : IP_RECVERR, &(int){1},
+                   sizeof(int)) == 0 &&
         (interface->loopback || setsockopt(fd, SOL_SOCKET, SO_BINDTODEVICE, interface->name,
                                            sizeof interface->name) == 0)) {
         return fd;

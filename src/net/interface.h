@@ -1,6 +1,7 @@
 // A network interface, and raw sockets on it.
 #pragma once
 
+#include "ip.h"
 #include "mac.h"
 
 #include <glib.h>
@@ -27,7 +28,7 @@ uint64_t ss_interface_overruns(const ss_interface *interface);
 int ss_interface_socket(const ss_interface *interface, int type, uint16_t protocol, GError **error);
 
 // A socket that sends whole IP datagrams by the interface, or -1.
-int ss_interface_ip_socket(const ss_interface *interface, GError **error);
+int ss_interface_ip_socket(const ss_interface *interface, ss_family family, GError **error);
 
 // Says that CAP_NET_RAW is missing, and returns false.
 bool ss_fail_unprivileged(GError **error);

@@ -1,8 +1,8 @@
+#include "bytes.h"
 #include "link.h"
 #include "pacer.h"
 
 #include <errno.h>
-#include <netinet/ip.h>
 #include <netpacket/packet.h>
 #include <string.h>
 #include <unistd.h>
@@ -10,11 +10,13 @@
 typedef union {
     struct sockaddr_ll link;
     struct sockaddr_in ip;
+    struct sockaddr_in6 ip6;
 } destination;
 
 typedef struct {
     ss_link link;
     int fd;
+    int fd6;        // where the socket is a raw IP one and the kernel has IPv6; otherwise -1
     size_t skipped; // the Ethernet header, where there is no use for it
     bool routed;    // the socket is a raw IP one
     destination destinations[SS_BATCH_LIMIT];
@@ -22,28 +24,51 @@ typedef struct {
     struct mmsghdr messages[SS_BATCH_LIMIT];
 } packet_link;
 
+static bool is_ipv6(const ss_frame *frame) {
+    return ss_get16(frame->bytes + offsetof(struct ether_header, ether_type)) == ETH_P_IPV6;
+}
+
+static void address_datagram(const ss_frame *frame, destination *to) {
+    const uint8_t *ip = frame->bytes + ETH_HLEN;
+    if (is_ipv6(frame)) {
+        to->ip6 = (struct sockaddr_in6){.sin6_family = AF_INET6};
+        memcpy(&to->ip6.sin6_addr, ip + SS_IP6_AT_DESTINATION, sizeof to->ip6.sin6_addr);
+    } else {
+        to->ip = (struct sockaddr_in){.sin_family = AF_INET};
+        memcpy(&to->ip.sin_addr, ip + SS_IP4_AT_DESTINATION, sizeof to->ip.sin_addr);
+    }
+}
+
 // A short count hides its errno, which the call for the remaining frames then meets.
 static ss_send_result send_frames(ss_link *link, const ss_frame *frames, size_t count) {
     packet_link *self = (packet_link *)link;
     for (size_t i = 0; i < count; i++) {
+        if (self->routed && is_ipv6(&frames[i]) != is_ipv6(frames)) {
+            count = i; // each family has its own socket
+            break;
+        }
         const uint8_t *bytes = frames[i].bytes;
         self->parts[i] =
             (struct iovec){(void *)(bytes + self->skipped), frames[i].size - self->skipped};
         destination *to = &self->destinations[i];
         if (self->routed) {
-            memcpy(&to->ip.sin_addr, bytes + ETH_HLEN + offsetof(struct iphdr, daddr),
-                   sizeof to->ip.sin_addr);
+            address_datagram(&frames[i], to);
         } else { // naming the protocol lets tc's filters match
             memcpy(&to->link.sll_protocol, bytes + offsetof(struct ether_header, ether_type),
                    sizeof to->link.sll_protocol);
         }
     }
-    int sent = sendmmsg(self->fd, self->messages, (unsigned)count, 0);
+    int fd = self->routed && is_ipv6(frames) ? self->fd6 : self->fd;
+    int sent = sendmmsg(fd, self->messages, (unsigned)count, 0);
     return sent < 0 ? (ss_send_result){.error = errno} : (ss_send_result){.taken = (size_t)sent};
 }
 
 static void close_link(ss_link *link) {
-    close(((packet_link *)link)->fd);
+    const packet_link *self = (packet_link *)link;
+    close(self->fd);
+    if (self->fd6 >= 0) {
+        close(self->fd6);
+    }
     g_free(link);
 }
 
@@ -53,7 +78,7 @@ ss_link *ss_sendmmsg_open(const ss_interface *interface, size_t longest_frame G_
                           GError **error) {
     bool routed = !interface->ethernet && !interface->point_to_point;
     int type = interface->ethernet ? SOCK_RAW : SOCK_DGRAM;
-    int fd = routed ? ss_interface_ip_socket(interface, error)
+    int fd = routed ? ss_interface_ip_socket(interface, SS_V4, error)
                     : ss_interface_socket(interface, type, 0, error);
     if (fd < 0) {
         return NULL;
@@ -61,11 +86,12 @@ ss_link *ss_sendmmsg_open(const ss_interface *interface, size_t longest_frame G_
     packet_link *self = g_new0(packet_link, 1);
     self->link = (ss_link){.send = send_frames, .close = close_link};
     self->fd = fd;
+    self->fd6 = routed ? ss_interface_ip_socket(interface, SS_V6, NULL) : -1;
     self->skipped = interface->ethernet ? 0 : ETH_HLEN;
     self->routed = routed;
     for (size_t i = 0; i < SS_BATCH_LIMIT; i++) {
         self->destinations[i].link = (struct sockaddr_ll){
-            .sll_family = routed ? AF_INET : AF_PACKET,
+            .sll_family = AF_PACKET,
             .sll_ifindex = interface->index,
         };
         self->messages[i].msg_hdr = (struct msghdr){

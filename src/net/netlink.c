@@ -1,7 +1,5 @@
 #include "netlink.h"
 
-#include "smartscan/base/ranges.h"
-
 #include <arpa/inet.h>
 #include <errno.h>
 #include <libmnl/libmnl.h>
@@ -12,6 +10,24 @@ typedef union {
     struct nlmsghdr aligned;
     char bytes[32768];
 } message_buffer;
+
+static uint8_t socket_family(ss_family family) {
+    return family == SS_V6 ? AF_INET6 : AF_INET;
+}
+
+static ss_ipv6 get_address(const struct nlattr *attribute) {
+    return mnl_attr_get_payload_len(attribute) == sizeof(ss_ipv6)
+               ? ss_ipv6_load(mnl_attr_get_payload(attribute))
+               : ntohl(mnl_attr_get_u32(attribute));
+}
+
+static void put_address(struct nlmsghdr *request, uint16_t type, ss_family family,
+                        ss_ipv6 address) {
+    uint8_t bytes[sizeof address];
+    ss_ipv6_store(bytes, address);
+    size_t size = family == SS_V6 ? sizeof bytes : sizeof(uint32_t);
+    mnl_attr_put(request, type, size, bytes + sizeof bytes - size);
+}
 
 static struct nlmsghdr *start_request(message_buffer *buffer, uint16_t type) {
     *buffer = (message_buffer){.bytes = {0}}; // libmnl leaves padding as it finds it
@@ -47,9 +63,9 @@ static int read_route_attribute(const struct nlattr *attribute, void *result) {
     if (type == RTA_OIF) {
         route->interface_index = (int)mnl_attr_get_u32(attribute);
     } else if (type == RTA_PREFSRC) {
-        route->source = ntohl(mnl_attr_get_u32(attribute));
+        route->source = get_address(attribute);
     } else if (type == RTA_GATEWAY) {
-        route->gateway = ntohl(mnl_attr_get_u32(attribute));
+        route->gateway = get_address(attribute);
     } else if (type == RTA_VIA) {
         route->foreign_gateway = true;
     }
@@ -58,55 +74,61 @@ static int read_route_attribute(const struct nlattr *attribute, void *result) {
 
 static int read_route(const struct nlmsghdr *answer, void *result) {
     const struct rtmsg *header = mnl_nlmsg_get_payload(answer);
-    *(ss_route *)result = (ss_route){.local = header->rtm_type == RTN_LOCAL,
-                                     .broadcast = header->rtm_type == RTN_BROADCAST};
+    *(ss_route *)result = (ss_route){
+        .local = header->rtm_type == RTN_LOCAL || header->rtm_type == RTN_ANYCAST,
+        .broadcast = header->rtm_type == RTN_BROADCAST || header->rtm_type == RTN_MULTICAST};
     return mnl_attr_parse(answer, sizeof *header, read_route_attribute, result);
 }
 
-static bool ask_route(uint32_t destination, int interface_index, unsigned flags, ss_route *route) {
+static bool ask_route(ss_family family, ss_ipv6 destination, int interface_index, unsigned flags,
+                      ss_route *route) {
     message_buffer buffer;
     struct nlmsghdr *request = start_request(&buffer, RTM_GETROUTE);
     struct rtmsg *header = mnl_nlmsg_put_extra_header(request, sizeof *header);
-    header->rtm_family = AF_INET;
-    header->rtm_dst_len = 32;
+    header->rtm_family = socket_family(family);
+    header->rtm_dst_len = family == SS_V6 ? 128 : 32;
     header->rtm_flags = flags;
-    mnl_attr_put_u32(request, RTA_DST, htonl(destination));
+    put_address(request, RTA_DST, family, destination);
     mnl_attr_put_u32(request, RTA_OIF, (uint32_t)interface_index);
     return exchange(&buffer, read_route, route);
 }
 
-bool ss_netlink_route(uint32_t destination, int interface_index, ss_route *route) {
-    return ask_route(destination, interface_index, 0, route);
+bool ss_netlink_route(ss_family family, ss_ipv6 destination, int interface_index, ss_route *route) {
+    return ask_route(family, destination, interface_index, 0, route);
 }
 
-bool ss_netlink_has_route(uint32_t destination, int interface_index) {
-    return ask_route(destination, interface_index, RTM_F_FIB_MATCH, &(ss_route){0});
+bool ss_netlink_has_route(ss_family family, ss_ipv6 destination, int interface_index) {
+    return ask_route(family, destination, interface_index, RTM_F_FIB_MATCH, &(ss_route){0});
 }
 
 static int read_destination(const struct nlattr *attribute, void *address) {
     if (mnl_attr_get_type(attribute) == RTA_DST) {
-        *(uint32_t *)address = ntohl(mnl_attr_get_u32(attribute));
+        *(ss_ipv6 *)address = get_address(attribute);
     }
     return MNL_CB_OK;
+}
+
+static void add_borders(GArray *borders, ss_ipv6 address, unsigned length) {
+    ss_range6 range = ss_range6_of_prefix(address, length);
+    g_array_append_vals(borders, (ss_ipv6[]){range.first - 1, range.last}, 2);
 }
 
 // A rule has its destination in the same places as a route.
 static int read_borders(const struct nlmsghdr *answer, void *borders) {
     const struct rtmsg *header = mnl_nlmsg_get_payload(answer);
-    uint32_t address = 0;
+    ss_ipv6 address = 0;
     int status = mnl_attr_parse(answer, sizeof *header, read_destination, &address);
-    ss_range range = ss_range_of_prefix(address, header->rtm_dst_len);
-    g_array_append_vals(borders, (uint64_t[]){range.first, range.last + UINT64_C(1)}, 2);
+    add_borders(borders, address, header->rtm_dst_len + (header->rtm_family == AF_INET ? 96U : 0));
     return status;
 }
 
-static bool dump_borders(uint16_t type, GArray *borders) {
+static bool dump_borders(ss_family family, uint16_t type, GArray *borders) {
     for (;;) {
         message_buffer buffer;
         struct nlmsghdr *request = start_request(&buffer, type);
         request->nlmsg_flags |= NLM_F_DUMP;
         struct rtmsg *header = mnl_nlmsg_put_extra_header(request, sizeof *header);
-        header->rtm_family = AF_INET;
+        header->rtm_family = socket_family(family);
         bool dumped = exchange(&buffer, read_borders, borders);
         // A kernel may be built without rules. EINTR says that the table changed meanwhile.
         if (dumped || errno != EINTR) {
@@ -115,18 +137,19 @@ static bool dump_borders(uint16_t type, GArray *borders) {
     }
 }
 
-static int compare_borders(const void *a, const void *b) {
-    const uint64_t *left = a, *right = b;
-    return (*left > *right) - (*left < *right);
-}
-
-GArray *ss_netlink_borders(void) {
-    g_autoptr(GArray) borders = g_array_new(FALSE, FALSE, sizeof(uint64_t));
-    g_array_append_vals(borders, &(uint64_t){UINT64_C(1) << 32}, 1);
-    if (!dump_borders(RTM_GETROUTE, borders) || !dump_borders(RTM_GETRULE, borders)) {
+GArray *ss_netlink_borders(ss_family family) {
+    g_autoptr(GArray) borders = g_array_new(FALSE, FALSE, sizeof(ss_ipv6));
+    add_borders(borders, 0, 0);
+    // Within one IPv6 route, the source address still depends on these (RFC 6724, section 2.1).
+    static const unsigned KINDS[][2] = {{0x2000, 3}, {0x2001, 32}, {0x2002, 16}, {0xfc00, 7}};
+    for (size_t i = 0; family == SS_V6 && i < G_N_ELEMENTS(KINDS); i++) {
+        add_borders(borders, (ss_ipv6)KINDS[i][0] << 112, KINDS[i][1]);
+    }
+    if (!dump_borders(family, RTM_GETROUTE, borders) ||
+        !dump_borders(family, RTM_GETRULE, borders)) {
         return NULL;
     }
-    g_array_sort(borders, compare_borders);
+    g_array_sort(borders, ss_ipv6_compare);
     return g_steal_pointer(&borders);
 }
 
@@ -145,12 +168,12 @@ static int read_neighbour(const struct nlmsghdr *answer, void *mac) {
     return status == MNL_CB_STOP ? MNL_CB_OK : MNL_CB_ERROR;
 }
 
-bool ss_netlink_neighbour(uint32_t address, int interface_index, ss_mac *mac) {
+bool ss_netlink_neighbour(ss_family family, ss_ipv6 address, int interface_index, ss_mac *mac) {
     message_buffer buffer;
     struct nlmsghdr *request = start_request(&buffer, RTM_GETNEIGH);
     struct ndmsg *header = mnl_nlmsg_put_extra_header(request, sizeof *header);
-    header->ndm_family = AF_INET;
+    header->ndm_family = socket_family(family);
     header->ndm_ifindex = interface_index;
-    mnl_attr_put_u32(request, NDA_DST, htonl(address));
+    put_address(request, NDA_DST, family, address);
     return exchange(&buffer, read_neighbour, mac);
 }

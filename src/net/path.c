@@ -1,34 +1,47 @@
 #include "path.h"
 
-#include "arp.h"
+#include "discovery.h"
 #include "netlink.h"
-#include "smartscan/base/address.h"
 
-// 203.0.113.1, a documentation address: only looked up, to learn the default route.
-static const uint32_t ELSEWHERE = 0xcb007101;
+// 203.0.113.1 and 3fff::1, documentation addresses: only looked up, to learn the default route.
+static const ss_ipv6 ELSEWHERE[] = {0xcb007101, SS_IPV6(UINT64_C(0x3fff) << 48, 1)};
+
+typedef enum {
+    TARGETS, // each must have a way out
+    SEEDS,   // those with a route choose the interfaces
+    GUESSES, // every address: it takes one of those interfaces, or none
+} subject;
 
 typedef struct {
+    ss_ipv6 target;
+    const ss_space *space;
     const ss_wire_settings *settings;
     ss_paths *paths;
     int named_index; // of -i, or 0
-    uint32_t target;
-    char target_text[SS_ADDRESS_TEXT];
+    ss_family family;
+    subject subject;
+    ss_ipv6 longest_run;
+    char target_text[SS_IPV6_TEXT];
 } search;
 
 // With -G the user has chosen a cable, so a target that the kernel would keep to itself, or cannot
 // place, takes the default route as it does in ZMap.
 static bool find_route(const search *s, ss_route *route, GError **error) {
     bool cable_chosen = s->settings->has_gateway_mac;
-    bool found = ss_netlink_route(s->target, 0, route);
+    bool found = ss_netlink_route(s->family, s->target, 0, route);
     bool stays_here = found && route->local && !cable_chosen;
     if (s->named_index && !stays_here) {
         // Lacking a route, the kernel takes the target for a neighbour on that interface.
-        found = ss_netlink_route(s->target, s->named_index, route) &&
+        found = ss_netlink_route(s->family, s->target, s->named_index, route) &&
                 (cable_chosen || s->settings->ip_layer ||
-                 ss_netlink_has_route(s->target, s->named_index));
+                 ss_netlink_has_route(s->family, s->target, s->named_index));
     }
     if (cable_chosen && (!found || route->local)) {
-        found = ss_netlink_route(ELSEWHERE, s->named_index, route);
+        found = ss_netlink_route(s->family, ELSEWHERE[s->family], s->named_index, route);
+    }
+    if (!found && s->family == SS_V6 && s->named_index && (cable_chosen || s->settings->ip_layer)) {
+        *route = (ss_route){.interface_index = s->named_index}; // as the kernel does for IPv4
+        found = true;
     }
     return found || ss_fail(error,
                             "no route to %s%s%s; add one, leave the target out with -b, or give "
@@ -43,6 +56,9 @@ static bool find_egress(const search *s, int index, unsigned *egress, GError **e
         if (g_array_index(interfaces, ss_interface, *egress).index == index) {
             return true;
         }
+    }
+    if (s->subject == GUESSES) {
+        return false;
     }
     char name[IF_NAMESIZE];
     ss_interface interface;
@@ -64,11 +80,14 @@ static bool find_egress(const search *s, int index, unsigned *egress, GError **e
 static bool describe_hop(const search *s, const ss_route *route, ss_hop *hop, GError **error) {
     const ss_wire_settings *settings = s->settings;
     const ss_interface *interface = &g_array_index(s->paths->interfaces, ss_interface, hop->egress);
-    const GArray *given = settings->format.given_sources;
-    if (!route->source && !given->len) {
-        return ss_fail(error, "%s has no IPv4 address; give it one, or give -S", interface->name);
+    const GArray *given = settings->format.families[s->family].given_sources;
+    // No reply finds its way back to a link-local address, fe80::/10, from beyond a gateway.
+    bool has_source = route->source && !(route->gateway && route->source >> 118 == 0xfe80 >> 6);
+    if (!has_source && !given->len) {
+        return ss_fail(error, "%s has no IPv%d address that reaches %s; give it one, or give -S",
+                       interface->name, s->family == SS_V6 ? 6 : 4, s->target_text);
     }
-    hop->source = route->source ? route->source : g_array_index(given, uint32_t, 0);
+    hop->source = has_source ? route->source : g_array_index(given, ss_ipv6, 0);
     hop->gateway = route->gateway;
     hop->local = route->local;
     hop->own_mac = interface->mac;
@@ -92,62 +111,131 @@ static bool find_gateway_mac(const search *s, ss_hop *hop, GError **error) {
     const ss_interface *interface = &g_array_index(s->paths->interfaces, ss_interface, hop->egress);
     return s->settings->has_gateway_mac || !hop->gateway || !interface->ethernet ||
            !interface->uses_arp ||
-           ss_netlink_neighbour(hop->gateway, interface->index, &hop->next_mac) ||
-           ss_arp_resolve(interface, hop, error);
+           ss_netlink_neighbour(s->family, hop->gateway, interface->index, &hop->next_mac) ||
+           ss_discover_gateway(interface, hop, error);
+}
+
+// Sets `number` in any case, and returns whether the hop is new.
+static bool enter_hop(GArray *hops, const ss_hop *hop, unsigned *number) {
+    for (*number = 0; *number < hops->len; ++*number) {
+        const ss_hop *known = &g_array_index(hops, ss_hop, *number);
+        if (known->family == hop->family && known->egress == hop->egress &&
+            known->source == hop->source && known->gateway == hop->gateway &&
+            (hop->gateway || known->kind == hop->kind)) {
+            return false;
+        }
+    }
+    g_array_append_vals(hops, hop, 1);
+    return true;
 }
 
 static bool find_hop(const search *s, unsigned *number, GError **error) {
+    GArray *hops = s->paths->hops;
+    bool guessing = s->subject == GUESSES;
     ss_route route;
-    ss_hop hop = {0};
-    if (!find_route(s, &route, error) ||
-        !find_egress(s, route.interface_index, &hop.egress, error) ||
+    ss_hop hop = {.family = s->family};
+    bool routed = find_route(s, &route, s->subject == TARGETS ? error : NULL);
+    error = guessing ? NULL : error;
+    if (!routed || !find_egress(s, route.interface_index, &hop.egress, error) ||
         !describe_hop(s, &route, &hop, error)) {
+        enter_hop(hops, &(ss_hop){.family = s->family, .kind = SS_HOP_NOWHERE}, number);
+        return guessing || (s->subject == SEEDS && !routed);
+    }
+    if (enter_hop(hops, &hop, number) &&
+        !find_gateway_mac(s, &g_array_index(hops, ss_hop, *number), error)) {
+        g_array_index(hops, ss_hop, *number).kind = SS_HOP_NOWHERE;
+        return guessing;
+    }
+    return true;
+}
+
+// The subject's addresses in rising ranges, which hold no stand-in. Returns false after the last.
+static bool range_at(const search *s, guint index, ss_range6 *range) {
+    const ss_space *space = s->space;
+    if (s->subject == GUESSES) {
+        *range = ss_range6_of_prefix(0, 0);
+        return index == 0;
+    }
+    if (s->family == SS_V6) {
+        const GArray *samples = ss_stand_ins_samples(space->stand_ins);
+        range->first = range->last =
+            index < samples->len ? g_array_index(samples, ss_ipv6, index) : 0;
+        return index < samples->len;
+    }
+    if (index == space->ranges->len) {
         return false;
     }
-    GArray *hops = s->paths->hops;
-    for (*number = 0; *number < hops->len; ++*number) {
-        const ss_hop *known = &g_array_index(hops, ss_hop, *number);
-        if (known->kind == hop.kind && known->egress == hop.egress && known->source == hop.source &&
-            known->gateway == hop.gateway) {
-            return true;
-        }
+    ss_range targets = ss_ranges_at(space->ranges, index);
+    *range =
+        (ss_range6){targets.first,
+                    ss_space_is_ipv6(space, targets.last) ? SS_FIRST_STAND_IN - 1 : targets.last};
+    return range->first <= range->last;
+}
+
+static void aim(search *s, ss_ipv6 target) {
+    s->target = target;
+    ss_ip_format(s->target_text, s->family, target);
+}
+
+static void note_run(search *s, unsigned hop, ss_ipv6 run) {
+    if (run > s->longest_run && s->subject != GUESSES &&
+        g_array_index(s->paths->hops, ss_hop, hop).source) {
+        s->longest_run = run;
+        s->paths->main_hop = hop;
     }
-    g_array_append_val(hops, hop);
-    return find_gateway_mac(s, &g_array_index(hops, ss_hop, *number), error);
 }
 
 // Between two borders the kernel treats all targets alike, so it is asked about the first alone.
-static bool walk(search *s, const ss_ranges *targets, const GArray *borders, GError **error) {
-    guint border = 0;
-    uint64_t asked_until = 0, run = 0, longest_run = 0;
+static bool walk(search *s, ss_family family, subject what, GError **error) {
+    s->family = family;
+    s->subject = what;
+    g_autoptr(GArray) borders = ss_netlink_borders(family);
+    if (!borders) {
+        return ss_fail_errno(error, "cannot read the routing tables");
+    }
+    GArray *stretches = g_array_set_size(s->paths->stretches[family], 0);
+    const ss_ipv6 *asked_to = (const ss_ipv6 *)borders->data;
+    ss_ipv6 run = 0;
     ss_stretch stretch = {0};
-    for (guint i = 0; i < targets->len; i++) {
-        ss_range range = ss_ranges_at(targets, i);
-        for (uint64_t at = range.first; at <= range.last; at = asked_until) {
-            if (at >= asked_until) {
-                while (g_array_index(borders, uint64_t, border) <= at) {
-                    border++;
+    ss_range6 range;
+    for (guint i = 0; range_at(s, i, &range); i++) {
+        for (ss_ipv6 at = range.first;; at = *asked_to + 1) {
+            if (!stretches->len || at > *asked_to) {
+                while (*asked_to < at) {
+                    asked_to++;
                 }
-                asked_until = g_array_index(borders, uint64_t, border);
-                stretch.first = s->target = (uint32_t)at;
-                ss_address_format(s->target_text, s->target);
+                aim(s, at);
                 unsigned hop_before = stretch.hop;
                 if (!find_hop(s, &stretch.hop, error)) {
                     return false;
                 }
-                if (!run || stretch.hop != hop_before) {
-                    g_array_append_val(s->paths->stretches, stretch);
+                if (!stretches->len || stretch.hop != hop_before) {
+                    stretch.first = at;
+                    g_array_append_val(stretches, stretch);
                     run = 0;
                 }
             }
-            run += MIN(asked_until, range.last + UINT64_C(1)) - at;
-            if (run > longest_run) {
-                longest_run = run;
-                s->paths->main_hop = stretch.hop;
+            run += MIN(*asked_to, range.last) - at + 1;
+            note_run(s, stretch.hop, run);
+            if (*asked_to >= range.last) {
+                break;
             }
         }
     }
     return true;
+}
+
+static bool walk_ipv6(search *s, GError **error) {
+    const ss_stand_ins *stand_ins = s->space->stand_ins;
+    ss_ipv6 sample = g_array_index(ss_stand_ins_samples(stand_ins), ss_ipv6, 0);
+    if (ss_stand_in_of(stand_ins, sample)) { // a seed has none
+        return walk(s, SS_V6, TARGETS, error);
+    }
+    if (!walk(s, SS_V6, SEEDS, error)) {
+        return false;
+    }
+    // When no seed has a route, the first of them makes the error.
+    return walk(s, SS_V6, s->paths->interfaces->len ? GUESSES : TARGETS, error);
 }
 
 bool ss_paths_find(const ss_space *space, const ss_wire_settings *settings, ss_paths *paths,
@@ -155,22 +243,21 @@ bool ss_paths_find(const ss_space *space, const ss_wire_settings *settings, ss_p
     *paths = (ss_paths){
         .interfaces = g_array_new(FALSE, FALSE, sizeof(ss_interface)),
         .hops = g_array_new(FALSE, FALSE, sizeof(ss_hop)),
-        .stretches = g_array_new(FALSE, FALSE, sizeof(ss_stretch)),
+        .stretches = {g_array_new(FALSE, FALSE, sizeof(ss_stretch)),
+                      g_array_new(FALSE, FALSE, sizeof(ss_stretch))},
+        .stand_ins = space->stand_ins,
     };
     ss_interface named = {0};
     if (settings->interface && !ss_interface_find(settings->interface, &named, error)) {
         return false;
     }
-    g_autoptr(GArray) borders = ss_netlink_borders();
-    if (!borders) {
-        return ss_fail_errno(error, "cannot read the routing tables");
-    }
-    search s = {.settings = settings, .paths = paths, .named_index = named.index};
-    return walk(&s, space->ranges, borders, error);
+    search s = {.space = space, .settings = settings, .paths = paths, .named_index = named.index};
+    return walk(&s, SS_V4, TARGETS, error) && (!space->stand_ins || walk_ipv6(&s, error));
 }
 
 void ss_paths_clear(ss_paths *paths) {
     g_clear_pointer(&paths->interfaces, g_array_unref);
     g_clear_pointer(&paths->hops, g_array_unref);
-    g_clear_pointer(&paths->stretches, g_array_unref);
+    g_clear_pointer(&paths->stretches[SS_V4], g_array_unref);
+    g_clear_pointer(&paths->stretches[SS_V6], g_array_unref);
 }

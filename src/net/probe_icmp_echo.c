@@ -2,6 +2,7 @@
 #include "payload.h"
 #include "probe_module.h"
 
+#include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
 
 enum { AT_TYPE = 0, AT_CODE = 1, AT_CHECKSUM = 2, AT_IDENTIFIER = 4, AT_SEQUENCE = 6, AT_DATA = 8 };
@@ -21,6 +22,18 @@ static void fill(uint8_t *segment, ss_probe probe G_GNUC_UNUSED, ss_cookie cooki
     ss_put16(segment + AT_CHECKSUM, ss_checksum(sum + cookie.sequence));
 }
 
+static bool write_blank6(GByteArray *segment, const char *args, uint16_t port, GError **error) {
+    bool written = write_blank(segment, args, port, error);
+    segment->data[AT_TYPE] = ICMP6_ECHO_REQUEST;
+    return written;
+}
+
+// Unlike ICMP's, this checksum covers a pseudo-header.
+static void fill6(uint8_t *segment, ss_probe probe, ss_cookie cookie, uint64_t sum,
+                  uint64_t pseudo_sum) {
+    fill(segment, probe, cookie, sum + pseudo_sum, 0);
+}
+
 static bool carries_cookie(const ss_cookie_jar *jar, const uint8_t *segment, uint32_t target) {
     return ss_get32(segment + AT_IDENTIFIER) ==
            ss_cookie_of(jar, (ss_probe){target, 0}, 0).sequence;
@@ -28,12 +41,14 @@ static bool carries_cookie(const ss_cookie_jar *jar, const uint8_t *segment, uin
 
 static bool read_reply(const ss_cookie_jar *jar, const uint8_t *segment, size_t size,
                        ss_reply *reply) {
-    if (size < AT_DATA || segment[AT_TYPE] != ICMP_ECHOREPLY ||
+    if (size < AT_DATA ||
+        segment[AT_TYPE] != (reply->is_ipv6 ? ICMP6_ECHO_REPLY : ICMP_ECHOREPLY) ||
         !carries_cookie(jar, segment, reply->target)) {
         return false;
     }
     reply->kind = SS_REPLY_ECHO;
     reply->success = true;
+    reply->icmp_type = segment[AT_TYPE];
     reply->icmp_code = segment[AT_CODE];
     reply->icmp_rest = ss_get32(segment + AT_IDENTIFIER);
     reply->data = segment + AT_IDENTIFIER;
@@ -42,7 +57,8 @@ static bool read_reply(const ss_cookie_jar *jar, const uint8_t *segment, size_t 
 }
 
 static bool read_quote(const ss_cookie_jar *jar, const uint8_t *quote, ss_reply *reply) {
-    return quote[AT_TYPE] == ICMP_ECHO && carries_cookie(jar, quote, reply->target);
+    return quote[AT_TYPE] == (reply->is_ipv6 ? ICMP6_ECHO_REQUEST : ICMP_ECHO) &&
+           carries_cookie(jar, quote, reply->target);
 }
 
 static void print(FILE *out, const uint8_t *segment) {
@@ -51,9 +67,20 @@ static void print(FILE *out, const uint8_t *segment) {
             ss_get16(segment + AT_IDENTIFIER), ss_get16(segment + AT_SEQUENCE));
 }
 
+static const ss_probe_module ICMP6_ECHO_MODULE = {
+    .protocol = IPPROTO_ICMPV6,
+    .capture_filters[SS_V6] = "icmp6",
+    .write_blank = write_blank6,
+    .fill = fill6,
+    .read_reply = read_reply,
+    .read_quote = read_quote,
+    .print = print,
+};
+
 const ss_probe_module ss_icmp_echo_module = {
     .protocol = IPPROTO_ICMP,
-    .capture_filter = "icmp",
+    .for_ipv6 = &ICMP6_ECHO_MODULE,
+    .capture_filters[SS_V4] = "icmp",
     .snap_length = 160,
     .write_blank = write_blank,
     .fill = fill,

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "cookie.h"
+#include "ip.h"
 #include "smartscan/base/error.h"
 #include "smartscan/base/reply.h"
 
@@ -10,12 +11,13 @@
 // The least that an ICMP error quotes of a segment.
 enum { SS_QUOTE_SIZE = 8 };
 
-typedef struct {
+typedef struct ss_probe_module {
     uint8_t protocol;
-    const char *capture_filter; // passes at least every direct reply
-    int snap_length;            // how much of a frame is worth capturing
-    bool lenient;               // by default, replies may come from any port
-    bool differs_by_port;       // without --probe-args
+    const struct ss_probe_module *for_ipv6;       // NULL where the segment is the same
+    const char *capture_filters[SS_FAMILY_COUNT]; // each passes at least every direct reply
+    int snap_length;                              // how much of a frame is worth capturing
+    bool lenient;                                 // by default, replies may come from any port
+    bool differs_by_port;                         // without --probe-args
 
     // Appends the segment for a port, with zeros wherever probes differ. `args` may be NULL.
     bool (*write_blank)(GByteArray *segment, const char *args, uint16_t port, GError **error);

@@ -129,8 +129,11 @@ static void print(FILE *out, const uint8_t *segment) {
 
 const ss_probe_module ss_tcp_syn_module = {
     .protocol = IPPROTO_TCP,
-    .capture_filter = "tcp[tcpflags] & tcp-rst != 0 or "
-                      "tcp[tcpflags] & (tcp-syn|tcp-ack) == (tcp-syn|tcp-ack)",
+    // libpcap's tcp[] reaches only into IPv4.
+    .capture_filters = {"tcp[tcpflags] & tcp-rst != 0 or "
+                        "tcp[tcpflags] & (tcp-syn|tcp-ack) == (tcp-syn|tcp-ack)",
+                        "tcp and (ip6[53] & tcp-rst != 0 or "
+                        "ip6[53] & (tcp-syn|tcp-ack) == (tcp-syn|tcp-ack))"},
     .snap_length = 160, // Ethernet, a VLAN tag, and the longest IP and TCP headers
     .write_blank = write_blank,
     .fill = fill,

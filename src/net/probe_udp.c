@@ -62,7 +62,7 @@ static void print(FILE *out, const uint8_t *segment) {
 
 const ss_probe_module ss_udp_module = {
     .protocol = IPPROTO_UDP,
-    .capture_filter = "udp",
+    .capture_filters = {"udp", "udp"},
     .snap_length = 1522, // a whole frame, with two VLAN tags
     .lenient = true,
     .differs_by_port = true,

@@ -1,6 +1,6 @@
 #include "receiver.h"
 
-#include "arp.h"
+#include "discovery.h"
 
 static bool in_space(const ss_space *space, const ss_reply *reply) {
     return space->port_indexes[reply->target_port] != SS_NONE &&
@@ -11,7 +11,7 @@ static void read_datagram(ss_receiver *receiver, const ss_captured *packet) {
     ss_traffic *traffic = &receiver->news->traffic;
     traffic->captured++;
     ss_reply reply;
-    if (packet->type != ETH_P_IP ||
+    if ((packet->type != ETH_P_IP && packet->type != ETH_P_IPV6) ||
         !ss_packet_read(receiver->format, packet->bytes, packet->size, &reply) ||
         !in_space(receiver->space, &reply)) {
         traffic->invalid_replies++;
@@ -28,13 +28,15 @@ static void read_datagram(ss_receiver *receiver, const ss_captured *packet) {
 
 static void read_packet(void *context, const ss_captured *packet) {
     ss_receiver *receiver = context;
-    uint32_t address = 0;
-    ss_mac mac;
-    if (packet->type != ETH_P_ARP) {
+    ss_discovered neighbour;
+    if (ss_discovery_read(packet, &neighbour)) {
+        uint32_t target = ss_packet_target(receiver->format, neighbour.family, neighbour.address);
+        if (ss_space_block(receiver->space, target) != SS_NONE &&
+            ss_paths_hop(receiver->paths, target)->egress == receiver->draining) {
+            ss_neighbours_learn(receiver->neighbours, target, neighbour.mac, receiver->now);
+        }
+    } else if (packet->type != ETH_P_ARP) {
         read_datagram(receiver, packet);
-    } else if (ss_arp_read_reply(packet->bytes, packet->size, &address, &mac) &&
-               ss_paths_hop(receiver->paths, address)->egress == receiver->draining) {
-        ss_neighbours_learn(receiver->neighbours, address, mac, receiver->now);
     }
 }
 

@@ -1,6 +1,6 @@
 #include "sender.h"
 
-#include "arp.h"
+#include "discovery.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,8 +11,11 @@ static const int64_t PATIENCE = 10 * SS_SECOND;
 
 static void add_request(ss_sender *sender, uint32_t address) {
     sender->probes[sender->count] = (ss_pending){0};
-    ss_arp_build_request(ss_paths_hop(sender->paths, address), address,
-                         &sender->frames[sender->count++]);
+    const ss_hop *hop = ss_paths_hop(sender->paths, address);
+    ss_discovery_build_request(
+        hop,
+        hop->family == SS_V6 ? ss_stand_in_address(sender->format->stand_ins, address) : address,
+        &sender->frames[sender->count++]);
 }
 
 static void log_sent(ss_sender *sender, const ss_pending *sent, size_t count, int64_t now) {
@@ -44,7 +47,7 @@ static void add_probe(ss_sender *sender, ss_pending pending, int64_t now) {
     }
 }
 
-// ARP requests count against the rate as probes do.
+// Requests for MACs count against the rate as probes do.
 static void build_batch(ss_sender *sender, int64_t now) {
     size_t allowance = ss_pacer_allowance(&sender->pacer, now);
     sender->next = sender->count = 0;

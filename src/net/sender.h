@@ -21,7 +21,7 @@ typedef struct {
     unsigned batch, send_tries;
     uint64_t failures_to_end;
 
-    ss_pending probes[SS_BATCH_LIMIT]; // an ARP request's has no flight
+    ss_pending probes[SS_BATCH_LIMIT]; // that of a request for a MAC has no flight
     ss_frame frames[SS_BATCH_LIMIT];
     size_t next, count; // the batch's unsent part
     unsigned attempts;  // failed ones, of the next frame

@@ -78,7 +78,7 @@ static bool open_capture(wire *self, ss_egress *egress, GError **error) {
     uint64_t packets = parts->space->pair_count * parts->format->jar.copies;
     ss_capture_options options = {
         .filter = egress->interface->ethernet ? with_arp : replies,
-        .snap_length = parts->format->module->snap_length,
+        .snap_length = parts->format->families[SS_V4].module->snap_length,
         // Room for a second in which every probe is answered.
         .backlog = MIN(packets, parts->rate ? parts->rate : UINT64_MAX),
         .promiscuous = self->settings.has_source_mac,
@@ -90,8 +90,11 @@ static bool open_capture(wire *self, ss_egress *egress, GError **error) {
 
 static bool open_egresses(wire *self, GError **error) {
     for (guint i = 0; i < self->paths.hops->len; i++) {
-        g_array_append_val(self->settings.format.hop_sources,
-                           g_array_index(self->paths.hops, ss_hop, i).source);
+        const ss_hop *hop = &g_array_index(self->paths.hops, ss_hop, i);
+        if (hop->source) {
+            g_array_append_val(self->settings.format.families[hop->family].hop_sources,
+                               hop->source);
+        }
     }
     self->parts.egresses = g_new0(ss_egress, self->paths.interfaces->len);
     for (guint i = 0; i < self->paths.interfaces->len; i++) {
@@ -113,17 +116,24 @@ static bool start_io(wire *self, GError **error) {
 static void describe(const wire *self, ss_wire_facts *facts) {
     const ss_hop *hop = main_hop(self);
     const ss_packet_format *format = &self->settings.format;
+    const GArray *given = format->families[hop->family].given_sources;
     *facts = (ss_wire_facts){
-        .gateway_address = hop->gateway,
-        .sources = {hop->source},
-        .source_count = MAX(format->given_sources->len, 1),
+        .is_ipv6 = hop->family == SS_V6,
         .source_port_first = format->jar.first_port,
         .source_port_last = (uint16_t)(format->jar.first_port + format->jar.port_count - 1),
     };
-    for (guint i = 0; i < format->given_sources->len; i++) {
-        facts->sources[i] = g_array_index(format->given_sources, uint32_t, i);
+    const ss_ipv6 *sources = given->len ? (const ss_ipv6 *)given->data : &hop->source;
+    if (facts->is_ipv6) {
+        facts->source6 = sources[0];
+        facts->gateway6 = hop->gateway;
+    } else {
+        facts->source_count = MAX(given->len, 1);
+        for (unsigned i = 0; i < facts->source_count; i++) {
+            facts->sources[i] = (uint32_t)sources[i];
+        }
+        facts->source_address = facts->sources[0];
+        facts->gateway_address = (uint32_t)hop->gateway;
     }
-    facts->source_address = facts->sources[0];
     g_strlcpy(facts->interface, self->parts.egresses[hop->egress].interface->name,
               sizeof facts->interface);
     ss_mac_format(facts->source_mac, hop->source_mac);
@@ -146,7 +156,7 @@ ss_transport *ss_wire_open(const ss_wire_options *options, const ss_space *space
         .space = space,
         .paths = &self->paths,
         .format = &self->settings.format,
-        .rate = ss_wire_rate(options),
+        .rate = ss_wire_rate(options, space),
         // Bounded so that adding it to a time cannot overflow.
         .cooldown = MIN(options->cooldown_us, SS_NEVER / 2 / SS_MICROSECOND) * SS_MICROSECOND,
         .batch = options->batch,

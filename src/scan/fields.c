@@ -2,6 +2,7 @@
 
 #include "smartscan/base/address.h"
 
+#include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
 #include <stdio.h>
 #include <time.h>
@@ -151,6 +152,33 @@ static const char *unreachable_reason(uint8_t code) {
     return code < G_N_ELEMENTS(REASONS) ? REASONS[code] : "unknown";
 }
 
+// RFC 4443, section 3.1.
+static const char *unreachable_reason6(uint8_t code) {
+    static const char *const REASONS[] = {"no route to destination",
+                                          "communication admin. prohibited",
+                                          "beyond scope of source address",
+                                          "address unreachable",
+                                          "port unreachable",
+                                          "source address failed policy",
+                                          "reject route"};
+    return code < G_N_ELEMENTS(REASONS) ? REASONS[code] : "unknown";
+}
+
+static const char *echo_classification6(uint8_t type) {
+    switch (type) {
+    case ICMP6_DST_UNREACH:
+        return "unreach";
+    case ICMP6_PACKET_TOO_BIG:
+        return "toobig";
+    case ICMP6_TIME_EXCEEDED:
+        return "timxceed";
+    case ICMP6_PARAM_PROB:
+        return "paramprob";
+    default:
+        return "echoreply";
+    }
+}
+
 static const char *echo_classification(uint8_t type) {
     switch (type) {
     case ICMP_ECHOREPLY:
@@ -180,9 +208,14 @@ static void set_number(ss_value *value, bool known, int64_t number) {
     value->number = value->null ? 0 : (uint64_t)number;
 }
 
-static void set_address(ss_value *value, bool known, uint32_t address) {
+static void set_address(ss_value *value, bool known, bool ipv6, uint32_t address,
+                        ss_ipv6 address6) {
     value->null = !known;
-    ss_address_format(value->text, address);
+    if (ipv6) {
+        ss_ipv6_format(value->text, address6);
+    } else {
+        ss_address_format(value->text, address);
+    }
 }
 
 static void set_text(ss_value *value, bool known, const char *text) {
@@ -204,22 +237,23 @@ void ss_field_read(const ss_field *field, const ss_row *row, ss_value *value) {
     const ss_reply *reply = &row->reply;
     bool packet = reply->time_us != 0; // a replay has none
     bool icmp = reply->kind == SS_REPLY_ICMP;
+    bool ipv6 = reply->is_ipv6;
     bool direct = packet && !icmp;
     switch (field->id) {
     case SADDR:
-        set_address(value, true, reply->target);
+        set_address(value, true, ipv6, reply->target, reply->target6);
         break;
     case SADDR_RAW:
-        set_number(value, true, g_htonl(reply->source));
+        set_number(value, !ipv6, g_htonl(reply->source));
         break;
     case DADDR:
-        set_address(value, packet, reply->destination);
+        set_address(value, packet, ipv6, reply->destination, reply->destination6);
         break;
     case DADDR_RAW:
-        set_number(value, packet, g_htonl(reply->destination));
+        set_number(value, packet && !ipv6, g_htonl(reply->destination));
         break;
     case IPID:
-        set_number(value, packet, reply->ip_id);
+        set_number(value, packet && !ipv6, reply->ip_id);
         break;
     case TTL:
         set_number(value, packet, reply->ttl);
@@ -261,7 +295,7 @@ void ss_field_read(const ss_field *field, const ss_row *row, ss_value *value) {
         set_number(value, true, reply->success);
         break;
     case ICMP_RESPONDER:
-        set_address(value, icmp, reply->source);
+        set_address(value, icmp, ipv6, reply->source, reply->source6);
         break;
     case ICMP_TYPE:
         set_number(value, icmp, reply->icmp_type);
@@ -270,7 +304,8 @@ void ss_field_read(const ss_field *field, const ss_row *row, ss_value *value) {
         set_number(value, icmp, reply->icmp_code);
         break;
     case UNREACH_REASON:
-        set_text(value, icmp && reply->icmp_type == 3, unreachable_reason(reply->icmp_code));
+        set_text(value, icmp && reply->icmp_type == (ipv6 ? ICMP6_DST_UNREACH : ICMP_DEST_UNREACH),
+                 (ipv6 ? unreachable_reason6 : unreachable_reason)(reply->icmp_code));
         break;
     case UDP_CLASSIFICATION:
         set_text(value, true, icmp ? "icmp" : "udp");
@@ -282,7 +317,8 @@ void ss_field_read(const ss_field *field, const ss_row *row, ss_value *value) {
         set_data(value, direct, reply);
         break;
     case SENDER:
-        set_address(value, true, icmp ? reply->source : reply->target);
+        set_address(value, true, ipv6, icmp ? reply->source : reply->target,
+                    icmp ? reply->source6 : reply->target6);
         break;
     case ECHO_TYPE:
         set_number(value, packet, reply->icmp_type);
@@ -297,7 +333,8 @@ void ss_field_read(const ss_field *field, const ss_row *row, ss_value *value) {
         set_number(value, packet, reply->icmp_rest & UINT16_MAX);
         break;
     case ECHO_CLASSIFICATION:
-        set_text(value, true, echo_classification(reply->icmp_type));
+        set_text(value, true,
+                 (ipv6 ? echo_classification6 : echo_classification)(reply->icmp_type));
         break;
     case ECHO_DATA:
         set_data(value, packet, reply);

@@ -12,7 +12,10 @@ on_host() {
 start_listeners() {
     read -r _ < <(on_host python3 -c '
 import signal, socket, sys
-listeners = [socket.create_server(("", int(port)), backlog=4096) for port in sys.argv[1:]]
+listeners = [
+    socket.create_server(("", int(port)), family=socket.AF_INET6, dualstack_ipv6=True, backlog=4096)
+    for port in sys.argv[1:]
+]
 print("listening", flush=True)
 signal.pause()' "$@")
 }
@@ -21,10 +24,9 @@ signal.pause()' "$@")
 start_udp_echo() {
     read -r _ < <(on_host python3 -c '
 import socket, sys
-IP_PKTINFO = 8
-server = socket.socket(type=socket.SOCK_DGRAM)
+server = socket.socket(socket.AF_INET6, socket.SOCK_DGRAM)
 server.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, 1 << 24)
-server.setsockopt(socket.SOL_IP, IP_PKTINFO, 1)
+server.setsockopt(socket.IPPROTO_IPV6, socket.IPV6_RECVPKTINFO, 1)
 server.bind(("", int(sys.argv[1])))
 print("listening", flush=True)
 while True:
@@ -70,6 +72,41 @@ table ip test_host {
     }
 }
 RULES
+}
+
+# answer6_from FILE: in 2001:db8:1::/48, only the addresses and prefixes in FILE answer.
+answer6_from() {
+    on_host nft -f - <<RULES
+flush ruleset
+table ip6 test_host {
+    set hosts {
+        type ipv6_addr
+        flags interval
+        elements = { $(sed 's/$/,/' "$1") }
+    }
+    chain input {
+        type filter hook input priority filter
+        ip6 daddr 2001:db8:1::/48 ip6 daddr != @hosts drop
+    }
+}
+RULES
+}
+
+# count6 NAME MATCH: starts to count arrivals that meet an nft MATCH; `counted6 NAME` prints it.
+count6() {
+    on_host nft -f - <<RULES
+table ip6 $1 {
+    counter packets6 {}
+    chain arrivals {
+        type filter hook prerouting priority filter
+        $2 counter name packets6
+    }
+}
+RULES
+}
+
+counted6() {
+    on_host nft --json list counter ip6 "$1" packets6 | jq '.nftables[].counter.packets // empty'
 }
 
 # Prints how many SYNs have arrived since the last call.

@@ -58,9 +58,11 @@ static void a_full_disk_is_an_error(void **state G_GNUC_UNUSED) {
 }
 
 static void bandwidth_sets_the_rate(void **state G_GNUC_UNUSED) {
-    assert_int_equal(ss_wire_rate(&(ss_wire_options){.rate = 7}), 7);
-    assert_int_equal(ss_wire_rate(&(ss_wire_options){.rate = 7, .bandwidth = 1000000000}), 1388888);
-    assert_int_equal(ss_wire_rate(&(ss_wire_options){.bandwidth = 1}), 1);
+    assert_int_equal(ss_wire_rate(&(ss_wire_options){.rate = 7}, &(ss_space){0}), 7);
+    assert_int_equal(
+        ss_wire_rate(&(ss_wire_options){.rate = 7, .bandwidth = 1000000000}, &(ss_space){0}),
+        1388888);
+    assert_int_equal(ss_wire_rate(&(ss_wire_options){.bandwidth = 1}, &(ss_space){0}), 1);
 }
 
 static void bad_options_name_their_remedy(void **state G_GNUC_UNUSED) {

@@ -18,7 +18,7 @@ static ss_packet_format format_for(ss_wire_options options) {
     static ss_space *space; // lenient formats keep it
     space = space ? space : make_space("198.18.0.0/24", "443,53,123");
     ss_packet_format format = settings_of(options, space).format;
-    g_array_append_val(format.hop_sources, SCANNER);
+    g_array_append_vals(format.families[SS_V4].hop_sources, &(ss_ipv6){SCANNER}, 1);
     return format;
 }
 

@@ -45,7 +45,7 @@ static bool run(trial *t, GError **error) {
     g_auto(ss_wire_settings) settings = settings_of((ss_wire_options){0}, space);
     g_autoptr(ss_neighbours) neighbours = ss_neighbours_new();
     ss_paths paths = {.hops = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ss_hop)), 1),
-                      .stretches =
+                      .stretches[SS_V4] =
                           g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ss_stretch)), 1)};
     ss_news news = ss_news_make();
     g_autoptr(ss_schedule) schedule = ss_schedule_new(space, 10000, SS_SECOND, news.changes);

@@ -6,7 +6,8 @@
 
 #include <stdio.h>
 
-// Every probe carries this IP identifier, so that operators can recognise and filter it.
+// Every probe carries this IP identifier or IPv6 flow label, so that operators can recognise and
+// filter it.
 enum { SS_IP_IDENTIFIER = 54321 };
 
 typedef struct {
@@ -33,6 +34,8 @@ typedef struct {
 typedef struct {
     char interface[16];
     uint32_t source_address, gateway_address; // the gateway is 0 when there is none
+    bool is_ipv6;                             // then these take the place of the IPv4 addresses
+    ss_ipv6 source6, gateway6;
     char source_mac[18], gateway_mac[18];
     uint32_t sources[256]; // those of -S, or else `source_address` alone
     unsigned source_count;
@@ -47,7 +50,7 @@ bool ss_probe_digest(const ss_wire_options *options, const ss_space *space, ss_d
                      GError **error);
 
 // The packet rate that the options come to; 0 is unlimited.
-uint64_t ss_wire_rate(const ss_wire_options *options);
+uint64_t ss_wire_rate(const ss_wire_options *options, const ss_space *space);
 
 // Finds the routes, opens every socket and drops the process's privileges, but sends no probe.
 // Every earlier thread must accept signals. The space must outlive the result.
