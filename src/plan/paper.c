@@ -235,19 +235,10 @@ static void free_planner(ss_planner *planner) {
 
 static bool load_chain(paper_planner *self, GError **error) {
     self->chain = ss_chain_from_bundle(self->options.bundle, error);
-    if (!self->chain) {
-        return false;
-    }
-    for (guint i = 0; i < self->chain->schema->len; i++) {
-        ss_geo_field field = g_array_index(self->chain->schema, ss_geo_feature, i).field;
-        if (!self->options.geo->has_field[field]) {
-            return ss_fail(error,
-                           "%s needs the field %s, which no database has for these targets; add "
-                           "one with --mmdb",
-                           self->options.bundle->path, SS_FIELD_NAMES[field]);
-        }
-    }
-    return adopt_chain(self, error);
+    return self->chain &&
+           ss_chain_check_fields(self->chain, self->options.bundle->path, self->options.geo,
+                                 error) &&
+           adopt_chain(self, error);
 }
 
 static ss_planner *new_planner(const ss_plan_options *options, ss_chain_kind kind, GError **error) {

@@ -14,8 +14,8 @@ enum {
 };
 
 // What exploring is worth, as multiples of a pair's own chance.
-static const float COLD_BONUS = 10;
-static const float COLD_BONUS_HALF_LIFE = 40; // probes
+static const float MOST_COLD_BONUS = 10;
+static const float COLD_HALF_LIFE = 40; // probes
 static const float UNKNOWN_STRETCH_BONUS = 1;
 static const float WARM_BONUS = 0.5F;
 
@@ -76,6 +76,12 @@ static float port_bonus(const scoreboard *board, uint32_t port) {
     return port == board->known->port_order[0] ? board->scout_bonus : 0;
 }
 
+// How many more responders a block's first one has led to on this port.
+static float follow_ups(const port_evidence *own) {
+    return (float)fmin(MOST_COLD_BONUS, (own->follow_ups + 20 * MOST_COLD_BONUS) /
+                                            (own->discoveries.total.found + 20));
+}
+
 SS_INLINE float margin_code(float margin) {
     return CODE_OF_ONE + margin * (CODES_PER_OCTAVE / LN_2);
 }
@@ -87,13 +93,14 @@ SS_INLINE float chance(float margin) {
 // A first responder in a block leads to the rest, so the first probes of a cold cell are worth
 // more than their own chance. So are those of a stretch where little has been found.
 SS_VECTORIZED static void score_cold_rows(const ss_column *columns, const float *margins,
-                                          float port_bonus, uint8_t *priorities, uint8_t *rates) {
+                                          float port_bonus, float follow_ups, uint8_t *priorities,
+                                          uint8_t *rates) {
     for (unsigned i = 0; i < ROWS; i++) {
         float tried = columns[PROBE_COLUMNS + F_TRIED].rows[i];
         float untried = (SS_BLOCK_SIZE - tried) / SS_BLOCK_SIZE;
         float unknown = rough_exp2((float)columns[DISCOVERY_COLUMNS + F_FOUND_STRETCH].rows[i] /
                                    -CODES_PER_OCTAVE);
-        float bonus = (1 + COLD_BONUS * untried / (1 + tried / COLD_BONUS_HALF_LIFE)) *
+        float bonus = (1 + follow_ups * untried / (1 + tried / COLD_HALF_LIFE)) *
                       (1 + UNKNOWN_STRETCH_BONUS * unknown * untried);
         uint8_t priority =
             to_byte(margin_code(margins[i]) + port_bonus + CODES_PER_OCTAVE * rough_log2(bonus));
@@ -148,7 +155,8 @@ static void renew_group(scoreboard *board, const block_group *group, uint32_t po
     uint8_t of_addresses[ROWS];
     predict(COLD, board->models->priors[COLD], model_set_learner(board->models, port, COLD)->trees,
             view->columns, margins);
-    score_cold_rows(view->columns, margins, port_bonus(board, port), priorities, rates);
+    score_cold_rows(view->columns, margins, port_bonus(board, port),
+                    follow_ups(&known->ports[port]), priorities, rates);
     const uint8_t *tried = known->ports[port].probes.tried;
     for (uint32_t block = group->first_block; block < group->first_block + group->block_count;
          block++) {

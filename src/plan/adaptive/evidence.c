@@ -161,6 +161,9 @@ void evidence_observe(evidence *known, const ss_round *round, const ss_mask *hit
         if (!evidence_is_warm(known, pick->block, pick->port)) {
             count_cold_pick(known, pick, hits[i], i % stride ? 0 : stride);
         }
+        if (ss_mask_any(hits[i]) && own->discoveries.found[pick->block]) {
+            own->follow_ups += ss_mask_count(hits[i]) - !own->probes.found[pick->block];
+        }
         if (ss_pairset_any(known->hosts, pick->block, 0)) {
             ss_mask hosts = ss_pairset_get(known->hosts, pick->block, 0);
             own->on_hosts.tried += ss_mask_count(ss_mask_and(pick->mask, hosts));

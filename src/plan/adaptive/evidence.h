@@ -22,6 +22,7 @@ typedef struct {
     ledger discoveries;  // probes of cold cells, and the cells that they warmed
     ledger history;      // all zero without one
     region_sum on_hosts; // probes of addresses that answer on another port
+    double follow_ups;   // responders in the cells that were discovered, beyond the first
     bool refined;        // other ports' responders warm its cells
 } port_evidence;
 
