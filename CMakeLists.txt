@@ -61,7 +61,8 @@ set_source_files_properties(src/plan/adaptive/models.c PROPERTIES
   OBJECT_DEPENDS "${prior}/prior-blocks.json;${prior}/prior-addresses.json")
 add_layer(scan ss_plan ss_certify)
 add_layer(ipv6 ss_plan)
-add_layer(study ss_scan ss_report ss_ipv6)
+add_layer(bgp ss_learn)
+add_layer(study ss_scan ss_report ss_ipv6 ss_bgp)
 add_layer(cli ss_study ss_net)
 
 add_executable(smartscan src/cli/main.c)

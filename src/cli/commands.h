@@ -24,6 +24,7 @@ int demo_command(int argc, char **argv, GError **error);
 int eval_command(int argc, char **argv, GError **error);
 int merge_command(int argc, char **argv, GError **error);
 int diff_command(int argc, char **argv, GError **error);
+int bgp_command(int argc, char **argv, GError **error);
 int ipv6_command(int argc, char **argv, GError **error);
 int ipv6_generate_command(int argc, char **argv, GError **error);
 int ipv6_eval_command(int argc, char **argv, GError **error);

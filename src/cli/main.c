@@ -3,15 +3,11 @@
 #include <signal.h>
 
 static const cli_command COMMANDS[] = {
-    {.name = "scan", .run = scan_command},
-    {.name = "demo", .run = demo_command},
-    {.name = "train", .run = train_command},
-    {.name = "blocklist", .run = blocklist_command},
-    {.name = "merge", .run = merge_command},
-    {.name = "diff", .run = diff_command},
-    {.name = "eval", .run = eval_command},
-    {.name = "ipv6", .run = ipv6_command},
-    {0},
+    {.name = "scan", .run = scan_command},   {.name = "demo", .run = demo_command},
+    {.name = "train", .run = train_command}, {.name = "blocklist", .run = blocklist_command},
+    {.name = "merge", .run = merge_command}, {.name = "diff", .run = diff_command},
+    {.name = "eval", .run = eval_command},   {.name = "ipv6", .run = ipv6_command},
+    {.name = "bgp", .run = bgp_command},     {0},
 };
 
 static int dispatch(int argc, char **argv, GError **error) {

@@ -142,7 +142,7 @@ const cli_syntax SCAN_SYNTAX = {
     "  smartscan -p 22,80 192.168.0.0/24            probe every pair\n"
     "  smartscan -p 80,443 --tpr 0.99 -w nets.txt   find 99% with fewer probes\n"
     "  smartscan demo                               try it on a synthetic network\n\n"
-    "Other commands, each with its own --help: diff, merge, train, eval, blocklist, ipv6."
+    "Other commands, each with its own --help: diff, merge, train, eval, blocklist, ipv6, bgp."
     "\vScan only networks that you may scan.",
     OPTIONS,
 };
