@@ -45,6 +45,16 @@ static void report_row(courier *self, const ss_row *row) {
     }
 }
 
+static void offer_witness(courier *self, const ss_row *row) {
+    const ss_space *space = self->found->space;
+    const ss_reply *reply = &row->reply;
+    if (reply->success && !row->repeat && !self->transport->instant) {
+        watchdog_keep_witness(&self->dog, &(ss_pick){ss_space_block(space, reply->target),
+                                                     space->port_indexes[reply->target_port],
+                                                     ss_mask_of(reply->target & 255)});
+    }
+}
+
 static void take_reply(void *context, const ss_reply *reply) {
     courier *self = context;
     if (has_all_rows(self)) {
@@ -67,6 +77,9 @@ static void take_reply(void *context, const ss_reply *reply) {
     bool answers_check = reply->success && !self->transport->instant &&
                          watchdog_note_success(&self->dog, &(ss_pick){block, port, ss_mask_of(bit)},
                                                row.repeat, self->transport->traffic.packets);
+    if (!self->gatekeeper) { // otherwise it may lie in an aliased prefix, which is left alone
+        offer_witness(self, &row);
+    }
     if (reply->remembered || answers_check) {
         return;
     }
@@ -81,6 +94,7 @@ static void release_row(void *context, const ss_row *row, bool keep) {
     courier *self = context;
     const ss_space *space = self->found->space;
     if (keep && self->outcome->ending != SS_END_MAX_RESULTS) {
+        offer_witness(self, row);
         report_row(self, row);
     } else {
         ss_pairset_remove(self->found, ss_space_block(space, row->reply.target),

@@ -6,7 +6,7 @@ static bool same_pair(const ss_pick *a, const ss_pick *b) {
     return a->block == b->block && a->port == b->port && ss_mask_any(ss_mask_and(a->mask, b->mask));
 }
 
-static void keep_witness(watchdog *dog, const ss_pick *pair) {
+void watchdog_keep_witness(watchdog *dog, const ss_pick *pair) {
     for (unsigned i = 0; dog->witness_count == WITNESSES && i < WITNESSES; i++) {
         if (dog->witnesses[i].block == pair->block) {
             return;
@@ -24,7 +24,6 @@ bool watchdog_note_success(watchdog *dog, const ss_pick *pair, bool repeat, uint
     dog->tries = 0;
     if (!repeat) {
         dog->successes++;
-        keep_witness(dog, pair);
         return false;
     }
     for (unsigned i = 0; i < dog->witness_count; i++) {

@@ -15,6 +15,9 @@ typedef struct {
     unsigned tries; // of the check under way
 } watchdog;
 
+// Offers a new responder as one to ask again.
+void watchdog_keep_witness(watchdog *dog, const ss_pick *pair);
+
 // Returns whether the reply only answers a check, and so is no result.
 bool watchdog_note_success(watchdog *dog, const ss_pick *pair, bool repeat, uint64_t packets);
 
