@@ -32,6 +32,8 @@ pkg_check_modules(BASE REQUIRED IMPORTED_TARGET glib-2.0 zlib libarchive libsodi
 pkg_check_modules(MMDB REQUIRED IMPORTED_TARGET libmaxminddb)
 pkg_check_modules(NET REQUIRED IMPORTED_TARGET libpcap libmnl libxdp libcap)
 pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo cairo-svg cairo-png)
+# Only its header: the library is loaded on demand.
+pkg_check_modules(OPENBLAS REQUIRED openblas)
 find_library(CSV_LIBRARY csv REQUIRED)
 # XGBoost's CMake package needs its command-line tool, and not every build has a .pc file.
 find_library(XGBOOST_LIBRARY xgboost REQUIRED)
@@ -49,7 +51,8 @@ function(add_layer name)
 endfunction()
 
 add_layer(base PkgConfig::BASE ${CSV_LIBRARY} Threads::Threads m)
-add_layer(learn ss_base ${XGBOOST_LIBRARY})
+add_layer(learn ss_base ${XGBOOST_LIBRARY} ${CMAKE_DL_LIBS})
+target_include_directories(ss_learn SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
 add_layer(geo ss_base PkgConfig::MMDB)
 add_layer(net ss_base PkgConfig::NET)
 add_layer(certify ss_base)
