@@ -26,6 +26,8 @@ int merge_command(int argc, char **argv, GError **error);
 int diff_command(int argc, char **argv, GError **error);
 int bgp_command(int argc, char **argv, GError **error);
 int ipv6_command(int argc, char **argv, GError **error);
+int ipv6_train_command(int argc, char **argv, GError **error);
+int ipv6_clusters_command(int argc, char **argv, GError **error);
 int ipv6_generate_command(int argc, char **argv, GError **error);
 int ipv6_eval_command(int argc, char **argv, GError **error);
 
