@@ -20,8 +20,8 @@ from pathlib import Path
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
-import torch  # noqa: E402
-from torch import Tensor, nn  # noqa: E402
+import torch
+from torch import Tensor, nn
 
 BATCH, RUN, HALF, WORDS, PADDED_WIDTH, HEADER = 100, 10, 16, 512, 112, 136
 TEMPERATURE, TARGET = 0.01, 2
