@@ -19,4 +19,5 @@ typedef struct {
     const bool *moved;        // by column: those that raised the alarm
 } ss_detection;
 
+// A value is NAN while the AS is absent; after the warm-up, that is the largest possible fall.
 ss_detection ss_detector_step(ss_detector *detector, const double *values);
