@@ -10,10 +10,13 @@
 enum { CHUNK = 1 << 16, DIGEST_BYTES = 32 };
 
 // zlib feeds libarchive, because libarchive does not check gzip's CRC.
-typedef struct {
+struct ss_input {
     gzFile gzip;
+    struct archive *archive; // NULL until the first read
+    ss_digest *digest;
+    crypto_generichash_state hash;
     char buffer[CHUNK];
-} byte_source;
+};
 
 typedef struct {
     ss_line_handler *handler;
@@ -51,17 +54,75 @@ ss_digest *ss_sources_add(GArray *sources, const char *role, const char *path) {
 }
 
 static la_ssize_t read_source(struct archive *archive, void *context, const void **bytes) {
-    byte_source *source = context;
+    ss_input *source = context;
     int count = gzread(source->gzip, source->buffer, sizeof source->buffer);
     int status;
     gzerror(source->gzip, &status);
-    if (status != Z_OK) {
+    // What came before a cut is delivered first; the next call finds the same status.
+    if (count <= 0 && status != Z_OK) {
         archive_set_error(archive, EIO, "%s",
                           status == Z_ERRNO ? g_strerror(errno) : "gzip data is cut or damaged");
         return -1;
     }
     *bytes = source->buffer;
     return count;
+}
+
+ss_input *ss_input_open(const char *path, ss_digest *digest, GError **error) {
+    gzFile gzip = g_str_equal(path, "-") ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
+    if (!gzip) {
+        ss_fail_errno(error, "cannot open %s", path);
+        return NULL;
+    }
+    ss_input *input = g_aligned_alloc(1, sizeof *input, _Alignof(ss_input));
+    input->gzip = gzip;
+    input->archive = NULL;
+    input->digest = digest;
+    start_digest(&input->hash);
+    return input;
+}
+
+static int start_archive(ss_input *input) {
+    struct archive *archive = input->archive = archive_read_new();
+    archive_read_support_filter_bzip2(archive);
+    archive_read_support_filter_xz(archive);
+    archive_read_support_filter_zstd(archive);
+    archive_read_support_format_raw(archive);
+    archive_read_support_format_empty(archive);
+    struct archive_entry *entry;
+    int status = archive_read_open(archive, input, NULL, read_source, NULL);
+    return status == ARCHIVE_OK ? archive_read_next_header(archive, &entry) : status;
+}
+
+bool ss_input_read(ss_input *input, const void **bytes, size_t *size, GError **error) {
+    int status = input->archive ? ARCHIVE_OK : start_archive(input);
+    la_int64_t offset;
+    if (status == ARCHIVE_OK) {
+        status = archive_read_data_block(input->archive, bytes, size, &offset);
+    }
+    if (status == ARCHIVE_OK) {
+        if (input->digest) {
+            crypto_generichash_update(&input->hash, *bytes, *size);
+        }
+        return true;
+    }
+    *bytes = "";
+    *size = 0;
+    if (status != ARCHIVE_EOF) {
+        const char *cause = archive_error_string(input->archive);
+        return ss_fail(error, "cannot read: %s",
+                       cause ? cause : "compressed data is cut or damaged");
+    }
+    if (input->digest) {
+        *input->digest = finish_digest(&input->hash);
+    }
+    return true;
+}
+
+void ss_input_free(ss_input *input) {
+    archive_read_free(input->archive);
+    gzclose(input->gzip);
+    g_aligned_free(input);
 }
 
 static bool end_line(line_splitter *splitter, GError **error) {
@@ -106,64 +167,24 @@ static bool split_lines(line_splitter *splitter, const char *at, const char *end
     return true;
 }
 
-static bool fail_archive(struct archive *archive, GError **error) {
-    const char *cause = archive_error_string(archive);
-    return ss_fail(error, "cannot read: %s", cause ? cause : "compressed data is cut or damaged");
-}
-
-static bool read_archive(struct archive *archive, line_splitter *splitter, ss_digest *digest,
-                         GError **error) {
-    crypto_generichash_state hash;
-    start_digest(&hash);
-    struct archive_entry *entry;
-    int status = archive_read_next_header(archive, &entry);
-    while (status == ARCHIVE_OK) {
-        const void *bytes;
-        size_t size;
-        la_int64_t offset;
-        status = archive_read_data_block(archive, &bytes, &size, &offset);
-        if (status != ARCHIVE_OK) {
-            break;
-        }
-        if (digest) {
-            crypto_generichash_update(&hash, bytes, size);
-        }
-        if (!split_lines(splitter, bytes, (const char *)bytes + size, error)) {
-            return false;
-        }
-    }
-    if (status != ARCHIVE_EOF) {
-        return fail_archive(archive, error);
-    }
-    if (digest) {
-        *digest = finish_digest(&hash);
-    }
-    return !splitter->pending->len || end_line(splitter, error);
-}
-
 bool ss_read_lines(const char *path, ss_line_handler *handler, void *context, ss_digest *digest,
                    GError **error) {
-    g_autofree byte_source *source = g_new(byte_source, 1);
-    source->gzip = g_str_equal(path, "-") ? gzdopen(dup(STDIN_FILENO), "rb") : gzopen(path, "rbe");
-    if (!source->gzip) {
-        return ss_fail_errno(error, "cannot open %s", path);
+    g_autoptr(ss_input) input = ss_input_open(path, digest, error);
+    if (!input) {
+        return false;
     }
-    struct archive *archive = archive_read_new();
-    archive_read_support_filter_bzip2(archive);
-    archive_read_support_filter_xz(archive);
-    archive_read_support_filter_zstd(archive);
-    archive_read_support_format_raw(archive);
-    archive_read_support_format_empty(archive);
-
     line_splitter splitter = {handler, context, g_string_new(NULL), .number = 1};
-    bool ok = archive_read_open(archive, source, NULL, read_source, NULL) == ARCHIVE_OK
-                  ? read_archive(archive, &splitter, digest, error)
-                  : fail_archive(archive, error);
+    const void *bytes;
+    size_t size;
+    bool ok;
+    do {
+        ok = ss_input_read(input, &bytes, &size, error) &&
+             split_lines(&splitter, bytes, (const char *)bytes + size, error);
+    } while (ok && size);
+    ok = ok && (!splitter.pending->len || end_line(&splitter, error));
     if (!ok) {
         g_prefix_error(error, "%s:%" G_GUINT64_FORMAT ": ", path, splitter.number);
     }
     g_string_free(splitter.pending, TRUE);
-    archive_read_free(archive);
-    gzclose(source->gzip);
     return ok;
 }

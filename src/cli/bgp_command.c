@@ -1,6 +1,7 @@
 #include "commands.h"
 
 static const cli_command COMMANDS[] = {
+    {"dump", bgp_dump_command, "Print the routes in MRT files"},
     {0},
 };
 

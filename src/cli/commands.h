@@ -25,6 +25,7 @@ int eval_command(int argc, char **argv, GError **error);
 int merge_command(int argc, char **argv, GError **error);
 int diff_command(int argc, char **argv, GError **error);
 int bgp_command(int argc, char **argv, GError **error);
+int bgp_dump_command(int argc, char **argv, GError **error);
 int ipv6_command(int argc, char **argv, GError **error);
 int ipv6_train_command(int argc, char **argv, GError **error);
 int ipv6_clusters_command(int argc, char **argv, GError **error);

@@ -3,6 +3,7 @@
 
 #include "smartscan/base/error.h"
 #include "smartscan/base/ipv6.h"
+#include "smartscan/base/output_file.h"
 
 // An IPv4 address is in the low 32 bits.
 typedef struct {
@@ -44,6 +45,7 @@ typedef struct {
     const ss_as_path *path; // NULL when the attributes are malformed, which withdraws the prefix
     bool same_path;         // as the event before, from the same record
     uint16_t old_state, new_state;
+    const struct ss_mrt_details *details; // the rest of what ss_mrt_dump prints
 } ss_mrt_event;
 
 // Failing stops the reading.
@@ -52,6 +54,21 @@ typedef bool ss_mrt_visitor(void *context, const ss_mrt_event *event, GError **e
 // Reads files in order: plain or compressed, and `-` for stdin. `paths` ends with NULL. A cut or
 // damaged file gives its whole records, and then an error that names the offset.
 bool ss_mrt_read(char **paths, ss_mrt_visitor *visit, void *context, GError **error);
+
+typedef struct {
+    // Gets the message about each cut or damaged file, and the reading goes on to the next file.
+    // Without it, the first such file is the last one read.
+    void (*on_damage)(void *context, const char *message);
+    void *damage_context;
+    ss_digest *digests; // unless NULL, one for each path
+    bool with_sent;     // also deliver what the collector sent to its peers
+} ss_mrt_options;
+
+bool ss_mrt_read_with(char **paths, const ss_mrt_options *options, ss_mrt_visitor *visit,
+                      void *context, GError **error);
+
+// Writes the events as the lines of `bgpdump -m`.
+bool ss_mrt_dump(char **paths, const ss_mrt_options *options, ss_output_file *out, GError **error);
 
 // The last AS of the path; false when it is empty or ends in a set of several.
 bool ss_path_origin(const ss_as_path *path, uint32_t *origin);

@@ -1,0 +1,34 @@
+#include "commands.h"
+#include "options.h"
+#include "smartscan/bgp/mrt.h"
+
+static const cli_option OPTIONS[] = {{0}};
+
+static const cli_syntax SYNTAX = {
+    "smartscan bgp dump", "FILE...",
+    "Prints the routes, withdrawals and changes of state in MRT files, as `bgpdump -m` does. Files "
+    "may be compressed; - is standard input.",
+    OPTIONS};
+
+static void report_damage(void *any_damage, const char *message) {
+    *(bool *)any_damage = true;
+    cli_say("%s", message);
+}
+
+static bool dump(char **paths, GError **error) {
+    bool any_damage = false;
+    ss_mrt_options options = {report_damage, &any_damage, .with_sent = true};
+    g_autoptr(GPtrArray) files = ss_output_files_new();
+    g_autoptr(GArray) sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
+    ss_output_file *out = ss_output_file_open("-", sources, files, error);
+    return out && ss_output_file_start(out, 0, error) && ss_mrt_dump(paths, &options, out, error) &&
+           !any_damage;
+}
+
+int bgp_dump_command(int argc, char **argv, GError **error) {
+    g_auto(GStrv) paths = NULL;
+    bool ok = cli_parse(&SYNTAX, argc, argv, NULL, &paths, error) &&
+              (paths || ss_fail(error, "give the MRT files, or - for standard input")) &&
+              dump(paths, error);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
