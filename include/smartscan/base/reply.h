@@ -23,10 +23,10 @@ typedef struct {
 
     uint32_t source, destination; // from the reply's own IP header
     // For an IPv6 target, `target` is its stand-in, and these take the place of the addresses.
-    bool is_ipv6;
     ss_ipv6 target6, source6, destination6;
-    uint16_t ip_id;
+    bool is_ipv6;
     uint8_t ttl;
+    uint16_t ip_id;
 
     uint16_t source_port, destination_port;
     uint32_t sequence, acknowledgement;
