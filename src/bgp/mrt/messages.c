@@ -1,7 +1,7 @@
 // BGP4MP records: a session's changes of state, and its UPDATE messages.
 #include "records.h"
 
-enum { MARKER_SIZE = 16, UPDATE = 2 };
+enum { MARKER_SIZE = 16, UPDATE = 2, CLIPPED_RECORD_SIZE = 4096 };
 
 typedef struct {
     uint8_t as_size; // 0 for a subtype that is skipped
@@ -78,9 +78,25 @@ static void deliver_list(record_decoder *decoder, prefix_list *list) {
     }
 }
 
-static const char *decode_update(record_decoder *decoder, subtype_layout layout, cursor message) {
-    cursor withdrawn = take_counted(&message, 2);
+// The whole prefixes at the start of a plain IPv4 list whose end is lost.
+static cursor whole_prefixes(cursor bytes) {
+    cursor whole = {bytes.at, bytes.at, false};
+    for (take_prefix(&bytes, false); !bytes.overrun; take_prefix(&bytes, false)) {
+        whole.end = bytes.at;
+    }
+    return whole;
+}
+
+static const char *decode_update(record_decoder *decoder, subtype_layout layout, cursor message,
+                                 bool is_clipped) {
+    size_t withdrawn_size = take_number(&message, 2);
+    cursor withdrawn = take_bytes(&message, is_clipped ? MIN(withdrawn_size, bytes_left(&message))
+                                                       : withdrawn_size);
     cursor attribute_bytes = take_counted(&message, 2);
+    if (is_clipped) {
+        withdrawn = whole_prefixes(withdrawn);
+        message = whole_prefixes(message);
+    }
     if (message.overrun) {
         return "the parts of an UPDATE do not fit in it";
     }
@@ -129,6 +145,7 @@ const char *ss_decode_bgp4mp(record_decoder *decoder, uint32_t subtype, cursor b
     if (!layout.as_size || (layout.is_sent && !decoder->with_sent)) {
         return NULL;
     }
+    size_t record_size = bytes_left(&body);
     mrt_peer ends[2];
     if (!ss_take_session(&body, layout.as_size, ends)) {
         return "a record has no valid addresses for its session";
@@ -143,8 +160,12 @@ const char *ss_decode_bgp4mp(record_decoder *decoder, uint32_t subtype, cursor b
     take_bytes(&body, MARKER_SIZE);
     uint32_t stated_size = take_number(&body, 2);
     uint32_t type = take_number(&body, 1);
-    if (body.overrun || (type == UPDATE && stated_size != size)) {
+    // RouteViews' files of 2008 keep only this much of a record, so the longest UPDATEs lack their
+    // last bytes.
+    bool is_clipped =
+        record_size == CLIPPED_RECORD_SIZE && stated_size > size && !layout.has_path_id;
+    if (body.overrun || (type == UPDATE && stated_size != size && !is_clipped)) {
         return "a BGP message and its record differ in length";
     }
-    return type == UPDATE ? decode_update(decoder, layout, body) : NULL;
+    return type == UPDATE ? decode_update(decoder, layout, body, is_clipped) : NULL;
 }

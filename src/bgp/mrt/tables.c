@@ -124,6 +124,25 @@ static const char *check_entries(const GArray *peers, cursor entries, uint32_t c
     return entries.overrun || bytes_left(&entries) ? SHORT_ENTRY : NULL;
 }
 
+// `body` starts at the prefix. Without identifiers in the entries, all have the event's.
+static const char *decode_entries(record_decoder *decoder, cursor body, route_family family,
+                                  bool have_ids) {
+    decoder->event.prefix = take_prefix(&body, family.is_ipv6);
+    decoder->event.is_unicast = family.is_unicast;
+    uint32_t count = take_number(&body, 2);
+    const char *damage = check_entries(decoder->peers, body, count, have_ids);
+    for (; count && !damage; count--) {
+        rib_entry entry = take_entry(&body, have_ids);
+        if (have_ids) {
+            decoder->event.path_id = entry.path_id;
+        }
+        prepare_route(decoder, g_array_index(decoder->peers, mrt_peer, entry.peer),
+                      entry.attributes, 4);
+        deliver(decoder);
+    }
+    return damage;
+}
+
 const char *ss_decode_table_dump_v2(record_decoder *decoder, uint32_t subtype, cursor body) {
     if (subtype == PEER_INDEX_TABLE) {
         return decode_peers(decoder->peers, body);
@@ -142,20 +161,12 @@ const char *ss_decode_table_dump_v2(record_decoder *decoder, uint32_t subtype, c
     if (!family.is_known) {
         return body.overrun ? SHORT_ENTRY : NULL;
     }
-    // RFC 8050, 4.2: a generic record has one path identifier, in its NLRI.
-    bool id_leads = has_path_id && subtype == RIB_GENERIC;
-    uint32_t leading_id = id_leads ? take_number(&body, 4) : 0;
-    bool entries_have_ids = has_path_id && !id_leads;
-    decoder->event.prefix = take_prefix(&body, family.is_ipv6);
-    decoder->event.is_unicast = family.is_unicast;
-    uint32_t count = take_number(&body, 2);
-    const char *damage = check_entries(decoder->peers, body, count, entries_have_ids);
-    for (; count && !damage; count--) {
-        rib_entry entry = take_entry(&body, entries_have_ids);
-        decoder->event.path_id = id_leads ? leading_id : entry.path_id;
-        prepare_route(decoder, g_array_index(decoder->peers, mrt_peer, entry.peer),
-                      entry.attributes, 4);
-        deliver(decoder);
+    const char *damage = decode_entries(decoder, body, family, has_path_id);
+    // GoBGP and OpenBGPD write a generic record like the others. RFC 8050 puts one identifier
+    // before its prefix instead.
+    if (damage && has_path_id && subtype == RIB_GENERIC) {
+        decoder->event.path_id = take_number(&body, 4);
+        return decode_entries(decoder, body, family, false);
     }
     return damage;
 }
