@@ -2,6 +2,8 @@
 
 static const cli_command COMMANDS[] = {
     {"dump", bgp_dump_command, "Print the routes in MRT files"},
+    {"features", bgp_features_command, "Write the graph features of ASes, every 5 minutes"},
+    {"detect", bgp_detect_command, "Report routing anomalies and hijacks as JSON lines"},
     {0},
 };
 

@@ -1,5 +1,6 @@
 #include "commands.h"
 #include "corpus_options.h"
+#include "smartscan/study/disturbance.h"
 #include "smartscan/study/eval.h"
 
 enum { DEFAULT_RUNS = 3, MOST_RUNS = 1000 };
@@ -8,7 +9,7 @@ static const double DEFAULT_LIVE_PAIRS = 1e8;
 typedef struct {
     ss_corpus_options corpus;
     ss_eval_options eval;
-    const char *folder, *model;
+    const char *folder, *model, *alarms;
     cli_count seed, runs;
     cli_real live_pairs;
     bool shipped_model, quiet;
@@ -33,6 +34,8 @@ static const cli_option OPTIONS[] = {
     {"model", 0, OPTION_TEXT, AT(model), "DIR", "Start adaptive from this bundle"},
     {"split", 0, OPTION_FLAG, AT(eval.writes_split), NULL,
      "Also write the sampled addresses, with their sets and weights"},
+    {"bgp-alarms", 0, OPTION_TEXT, AT(alarms), "FILE",
+     "Report the networks that had one of these alarms while they were probed"},
     {"quiet", 'q', OPTION_FLAG, AT(quiet), NULL, "Print only the main table and errors"},
     {0},
 };
@@ -60,6 +63,23 @@ static bool choose_model(const eval_settings *settings, GArray *sources, ss_bund
                       ss_fail(error, "%s is not a bundle for adaptive", settings->model));
 }
 
+static bool report_alarms(const eval_settings *settings, const ss_corpus *corpus, GArray *sources,
+                          ss_report *report, GError **error) {
+    g_autoptr(ss_disturbance) disturbance =
+        ss_disturbance_of_corpus(corpus, settings->alarms, sources, error);
+    g_autofree char *path = g_build_filename(settings->folder, "rescan.txt", NULL);
+    g_autoptr(GPtrArray) files = ss_output_files_new();
+    ss_output_file *rescan = disturbance ? ss_output_file_open(path, sources, files, error) : NULL;
+    if (!rescan || !ss_disturbance_write_networks(disturbance, rescan, error)) {
+        return false;
+    }
+    ss_disturbance_report(disturbance, report);
+    if (!settings->quiet) {
+        cli_say("%s; see %s", disturbance->summary, path);
+    }
+    return true;
+}
+
 static bool evaluate(eval_settings *settings, char **command_line, GError **error) {
     if (!settings->folder) {
         return ss_fail(error, "name the report's folder with -o; see smartscan eval --help");
@@ -76,7 +96,7 @@ static bool evaluate(eval_settings *settings, char **command_line, GError **erro
         corpus ? ss_report_new(settings->folder, "Scan evaluation", command_line,
                                settings->seed.value, sources, error)
                : NULL;
-    if (!report) {
+    if (!report || (settings->alarms && !report_alarms(settings, corpus, sources, report, error))) {
         return false;
     }
     if (!settings->quiet && !corpus->geo->has_field[SS_AS_NUMBER] &&

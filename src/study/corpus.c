@@ -1,6 +1,6 @@
 #include "smartscan/study/corpus.h"
 
-#include "smartscan/base/json.h"
+#include "metadata.h"
 #include "smartscan/base/ports.h"
 #include "smartscan/base/result_file.h"
 #include "smartscan/plan/dataset.h"
@@ -36,7 +36,9 @@ static bool describes(json_object *metadata, const char *metadata_name, const ch
 }
 
 // A scan's metadata is looked for in the results' folder.
-static bool check_exhaustive(const char *path, GError **error) {
+static bool read_metadata(ss_corpus *corpus, const char *path, bool must_be_exhaustive,
+                          GError **error) {
+    bool timed = false;
     g_autofree char *folder_path = g_path_get_dirname(path);
     g_autofree char *results_name = g_path_get_basename(path);
     g_autoptr(GDir) folder = g_dir_open(folder_path, 0, NULL);
@@ -48,13 +50,18 @@ static bool check_exhaustive(const char *path, GError **error) {
             continue;
         }
         g_autoptr(json_object) metadata = json_object_from_file(candidate);
-        if (describes(metadata, name, results_name) && shows_skipping(metadata)) {
+        if (!describes(metadata, name, results_name)) {
+            continue;
+        }
+        timed |= metadata_add_send_period(metadata, corpus->send_periods);
+        if (must_be_exhaustive && shows_skipping(metadata)) {
             return ss_fail(error,
                            "%s shows that the scan behind %s skipped pairs, so a missing row does "
                            "not mean closed; give its probe log with --probed",
                            candidate, path);
         }
     }
+    corpus->untimed = timed ? corpus->untimed : g_intern_string(path);
     return true;
 }
 
@@ -156,7 +163,7 @@ static bool load_snapshots(ss_corpus *corpus, const ss_corpus_options *options, 
         const char *source = *typed;
         g_autofree char *date = take_date(&source);
         const char *path = ss_results_path(source);
-        if ((!options->probed && !check_exhaustive(path, error)) ||
+        if (!read_metadata(corpus, path, !options->probed, error) ||
             !ss_results_add(snapshot_of(corpus, date), source,
                             ss_sources_add(sources, "results", path), error)) {
             return false;
@@ -186,6 +193,7 @@ static bool load_snapshots(ss_corpus *corpus, const ss_corpus_options *options, 
 ss_corpus *ss_corpus_load(const ss_corpus_options *options, GArray *sources, GError **error) {
     g_autoptr(ss_corpus) corpus = g_new0(ss_corpus, 1);
     corpus->snapshots = g_array_new(FALSE, FALSE, sizeof(ss_snapshot));
+    corpus->send_periods = g_array_new(FALSE, FALSE, sizeof(send_period));
     corpus->space = load_space(options, sources, error);
     if (!corpus->space || !load_snapshots(corpus, options, sources, error)) {
         return NULL;
@@ -202,6 +210,7 @@ void ss_corpus_free(ss_corpus *corpus) {
         ss_pairset_free(ss_corpus_snapshot(corpus, i)->open);
     }
     g_array_unref(corpus->snapshots);
+    g_array_unref(corpus->send_periods);
     g_clear_pointer(&corpus->geo, ss_geo_free);
     g_clear_pointer(&corpus->space, ss_space_free);
     g_free(corpus);

@@ -210,10 +210,15 @@ bool ss_merge_write_rows(const ss_merge *merge, ss_output_file *out, GError **er
     return true;
 }
 
-json_object *ss_merge_metadata(const ss_merge *merge) {
-    g_autoptr(GPtrArray) records = g_ptr_array_new();
+GPtrArray *ss_merge_shard_records(const ss_merge *merge) {
+    GPtrArray *records = g_ptr_array_new();
     for (uint32_t i = 0; i < merge->count; i++) {
         g_ptr_array_add(records, merge->shards[i].record);
     }
+    return records;
+}
+
+json_object *ss_merge_metadata(const ss_merge *merge) {
+    g_autoptr(GPtrArray) records = ss_merge_shard_records(merge);
     return merged_metadata(records);
 }

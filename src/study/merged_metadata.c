@@ -129,11 +129,10 @@ static json_object *common_inputs(const GPtrArray *records) {
 static void put_time(json_object *whole, const GPtrArray *records, const char *key, int direction) {
     int64_t best = INT64_MIN;
     for (guint i = 0; i < records->len; i++) {
-        const char *text = metadata_text(records->pdata[i], key);
-        g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
-        if (time && direction * g_date_time_to_unix(time) > best) {
-            best = direction * g_date_time_to_unix(time);
-            ss_json_put_text(whole, key, text);
+        int64_t time = metadata_time(records->pdata[i], key);
+        if (time != INT64_MIN && direction * time > best) {
+            best = direction * time;
+            ss_json_put_text(whole, key, metadata_text(records->pdata[i], key));
         }
     }
 }

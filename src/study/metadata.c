@@ -55,6 +55,12 @@ const char *metadata_text(json_object *record, const char *key) {
     return json_object_get_string(typed(record, key, json_type_string));
 }
 
+int64_t metadata_time(json_object *record, const char *key) {
+    const char *text = metadata_text(record, key);
+    g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;
+    return time ? g_date_time_to_unix(time) : INT64_MIN;
+}
+
 char **metadata_inputs(json_object *record, const char *role, const char *field) {
     g_autoptr(GStrvBuilder) values = g_strv_builder_new();
     json_object *inputs = typed(record, "inputs", json_type_array);
@@ -65,4 +71,11 @@ char **metadata_inputs(json_object *record, const char *role, const char *field)
         }
     }
     return g_strv_builder_end(values);
+}
+
+bool metadata_add_send_period(json_object *record, GArray *periods) {
+    send_period period = {metadata_time(record, "send_start_time"),
+                          metadata_time(record, "send_end_time")};
+    return period.start != INT64_MIN && period.end != INT64_MIN &&
+           g_array_append_val(periods, period);
 }

@@ -11,5 +11,16 @@ double metadata_number(json_object *record, const char *key);
 bool metadata_flag(json_object *record, const char *key);
 const char *metadata_text(json_object *record, const char *key);
 
+// In seconds since 1970; INT64_MIN when the member is not a time.
+int64_t metadata_time(json_object *record, const char *key);
+
 // The `field` of each of the inputs that have this role, in order.
 char **metadata_inputs(json_object *record, const char *role, const char *field);
+
+// In seconds since 1970, both included.
+typedef struct {
+    int64_t start, end;
+} send_period;
+
+// Appends to a GArray of send_period; false if the record, ours or ZMap's, has no send times.
+bool metadata_add_send_period(json_object *record, GArray *periods);

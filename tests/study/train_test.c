@@ -52,7 +52,7 @@ TEST(positives_aim_the_model) {
     g_autoptr(GArray) snapshots = g_array_new(FALSE, FALSE, sizeof(ss_snapshot));
     g_array_append_vals(snapshots, (ss_snapshot[]){{"2020-01-01", sought}, {"2020-02-01", open}},
                         2);
-    ss_corpus corpus = {space, geo, snapshots};
+    ss_corpus corpus = {space, geo, .snapshots = snapshots};
     assert_float_equal(probed_share(&corpus, NULL), 0.5, 0.02);
     assert_float_equal(probed_share(&corpus, sought), 0.25, 0.02);
 }

@@ -23,7 +23,9 @@ typedef struct {
 typedef struct {
     ss_space *space;
     ss_geo *geo;
-    GArray *snapshots; // of ss_snapshot, oldest first
+    GArray *snapshots;    // of ss_snapshot, oldest first
+    GArray *send_periods; // from the metadata beside the results
+    const char *untimed;  // a result file without such metadata, or NULL
 } ss_corpus;
 
 // Appends the files read to `sources`.

@@ -1,0 +1,91 @@
+#include "smartscan/bgp/windows.h"
+
+#include <math.h>
+
+enum { LONGEST_FILLED_GAP = 24 * 3600, MOST_LATENESS = 3600 };
+
+typedef struct {
+    ss_mrt_visitor *on_event;
+    ss_window_visitor *on_window;
+    void *context;
+    int64_t end; // of the open window; 0 before the first event
+    bool in_table_dump;
+    bool visitor_failed;
+} window_cutter;
+
+static bool end_windows_before(window_cutter *cutter, int64_t time, GError **error) {
+    while (cutter->end <= time) {
+        if (cutter->end && !cutter->on_window(cutter->context, cutter->end, error)) {
+            return false;
+        }
+        bool jumps = !cutter->end || time - cutter->end > LONGEST_FILLED_GAP;
+        cutter->end = (jumps ? time - time % SS_WINDOW_SECONDS : cutter->end) + SS_WINDOW_SECONDS;
+    }
+    return true;
+}
+
+static bool cut_at_event(void *context, const ss_mrt_event *event, GError **error) {
+    window_cutter *cutter = context;
+    int64_t lateness = cutter->end - SS_WINDOW_SECONDS - event->time;
+    if (lateness > MOST_LATENESS) {
+        return ss_fail(error,
+                       "a record is %" G_GINT64_FORMAT " minutes older than one before it; name "
+                       "the files of one collector, oldest first",
+                       lateness / 60);
+    }
+    bool continues_dump = cutter->in_table_dump && event->kind == SS_MRT_ROUTE;
+    cutter->in_table_dump = event->kind == SS_MRT_ROUTE;
+    cutter->visitor_failed = (!continues_dump && !end_windows_before(cutter, event->time, error)) ||
+                             !cutter->on_event(cutter->context, event, error);
+    return !cutter->visitor_failed;
+}
+
+bool ss_windows_read(char **paths, ss_mrt_visitor *on_event, ss_window_visitor *on_window,
+                     void *context, GError **error) {
+    window_cutter cutter = {on_event, on_window, .context = context};
+    bool ok = ss_mrt_read(paths, cut_at_event, &cutter, error);
+    if (cutter.end && !cutter.visitor_failed) {
+        ok &= on_window(context, cutter.end, ok ? error : NULL);
+    }
+    return ok;
+}
+
+GArray *ss_as_rows_new(const ss_graph *graph, const GArray *ases, GError **error) {
+    guint count = ases ? ases->len : graph->node_count;
+    g_autoptr(GArray) rows = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ss_as_row)), count);
+    g_autofree uint32_t *nodes = g_new(uint32_t, count);
+    size_t present = 0;
+    for (guint i = 0; i < count; i++) {
+        ss_as_row *row = &g_array_index(rows, ss_as_row, i);
+        row->as_number = ases ? g_array_index(ases, uint32_t, i) : graph->as_numbers[i];
+        nodes[present] = ss_graph_node(graph, row->as_number);
+        row->present = nodes[present] != UINT32_MAX;
+        present += row->present;
+        for (size_t k = 0; k < SS_GRAPH_FEATURES; k++) {
+            row->features.values[k] = NAN;
+        }
+    }
+    if (present) {
+        g_autofree ss_node_features *features =
+            ss_graph_features(graph, ases ? nodes : NULL, present, error);
+        if (!features) {
+            return NULL;
+        }
+        for (guint i = 0, next = 0; i < count; i++) {
+            ss_as_row *row = &g_array_index(rows, ss_as_row, i);
+            if (row->present) {
+                row->features = features[next++];
+            }
+        }
+    }
+    return g_steal_pointer(&rows);
+}
+
+bool ss_as_rows_refresh(GArray **rows, ss_routes *routes, const GArray *ases, GError **error) {
+    if (!*rows || ss_routes_changed(routes)) {
+        g_clear_pointer(rows, g_array_unref);
+        g_autoptr(ss_graph) graph = ss_routes_graph(routes);
+        *rows = ss_as_rows_new(graph, ases, error);
+    }
+    return *rows != NULL;
+}
