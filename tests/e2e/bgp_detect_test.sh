@@ -108,7 +108,7 @@ same "watching a prefix" "$expected" "$(origin_alarms rib hijacks --watch 10.1.0
 same "watching its AS" "$expected" "$(origin_alarms rib hijacks --as 30)"
 same "watching a part" "$(tail -1 <<<"$expected")" "$(origin_alarms rib hijacks --watch 10.1.2.0/24)"
 announce 0 10.1.0.0/16 1 30 >owner
-same "without a RIB" "40 66 67" "$(origin_alarms owner hijacks --as 30 | cut -d' ' -f3 | xargs)"
+same "without a RIB" "40 66 67" "$(origin_alarms owner hijacks --as 30 | cut -d' ' -f3 | sort | xargs)"
 same "lines with --live" 4 "$(origin_alarms rib hijacks --watch 10.1.0.0/16 --live | wc -l)"
 
 # After a quiet day, AS30 leaks routes for ten minutes.
