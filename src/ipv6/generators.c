@@ -2,6 +2,7 @@
 
 const ss_generator_kind SS_GENERATORS[] = {
     {"ranked", ss_ranked_new},
+    {"6gen", ss_6gen_new},
     {"6veclm", ss_6veclm_new},
     {0},
 };

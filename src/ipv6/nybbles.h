@@ -40,3 +40,19 @@ static inline ss_ipv6 next_within(ss_ipv6 value, ss_ipv6 bits) {
 static inline uint64_t address_hash(ss_ipv6 address, uint64_t key) {
     return ss_mix(ss_mix((uint64_t)(address >> 64) + key) + (uint64_t)address);
 }
+
+// The addresses that differ from `base` only in the loose digits, which are 0 in it.
+typedef struct {
+    ss_ipv6 base;
+    nybble_set loose;
+} nybble_pattern;
+
+static inline guint pattern_hash(const void *key) {
+    const nybble_pattern *pattern = key;
+    return (guint)address_hash(pattern->base, pattern->loose);
+}
+
+static inline gboolean pattern_equal(const void *a, const void *b) {
+    const nybble_pattern *one = a, *other = b;
+    return one->base == other->base && one->loose == other->loose;
+}

@@ -5,8 +5,7 @@
 enum { LEVELS = 64, LEVELS_PER_DOUBLING = 3 };
 
 typedef struct {
-    ss_ipv6 base;
-    nybble_set loose;
+    nybble_pattern pattern; // first, so that a region is its own key
     uint32_t hosts;
     uint16_t digits[MOST_FREE_NYBBLES]; // the values seen, as bits
     uint8_t level;
@@ -19,19 +18,9 @@ struct region_queue {
     uint64_t added;
 };
 
-static guint hash_region(const void *key) {
-    const region *area = key;
-    return (guint)address_hash(area->base, area->loose);
-}
-
-static gboolean same_region(const void *a, const void *b) {
-    const region *one = a, *other = b;
-    return one->base == other->base && one->loose == other->loose;
-}
-
 region_queue *region_queue_new(void) {
     region_queue *regions = g_new0(region_queue, 1);
-    regions->all = g_hash_table_new_full(hash_region, same_region, g_free, NULL);
+    regions->all = g_hash_table_new_full(pattern_hash, pattern_equal, g_free, NULL);
     return regions;
 }
 
@@ -48,7 +37,7 @@ void region_queue_free(region_queue *regions) {
 static uint8_t level_of(const region *area) {
     double density = area->hosts - 0.9;
     double expected_digits = 16 * (1 - pow(15.0 / 16, area->hosts));
-    for (unsigned i = 0; i < nybble_count(area->loose); i++) {
+    for (unsigned i = 0; i < nybble_count(area->pattern.loose); i++) {
         density *= MIN(1, __builtin_popcount(area->digits[i]) / expected_digits) / 16;
     }
     double level = LEVELS - 1 + LEVELS_PER_DOUBLING * log2(density);
@@ -56,7 +45,7 @@ static uint8_t level_of(const region *area) {
 }
 
 void region_queue_note(region_queue *regions, ss_ipv6 host, nybble_set loose) {
-    region wanted = {host & ~nybble_bits(loose), .loose = loose};
+    region wanted = {.pattern = {host & ~nybble_bits(loose), loose}};
     region *area = g_hash_table_lookup(regions->all, &wanted);
     if (!area) {
         area = g_memdup2(&wanted, sizeof wanted);
@@ -94,9 +83,10 @@ bool region_queue_fill_one(region_queue *regions, candidate_pool *pool) {
     }
     area->filled = true;
     guint before = pool->candidates->len;
-    ss_ipv6 bits = nybble_bits(area->loose), value = 0;
+    ss_ipv6 bits = nybble_bits(area->pattern.loose), value = 0;
     do {
-        pool_propose(pool, (proposal){area->base | value, area->loose, RULE_REGION, area->level});
+        pool_propose(pool, (proposal){area->pattern.base | value, area->pattern.loose, RULE_REGION,
+                                      area->level});
     } while ((value = next_within(value, bits)));
     pool_flush(pool);
     regions->added += pool->candidates->len - before;
