@@ -2,6 +2,8 @@
 #include "smartscan/ipv6/generator.h"
 #include "veclm/sampler.h"
 
+#include <stdio.h>
+
 static const ss_veclm_settings TINY = {.width = 16,
                                        .heads = 4,
                                        .layers = 1,
@@ -103,8 +105,8 @@ TEST(damage_anywhere_is_refused) {
         bytes[at] ^= 0x41;
         for (int cut = 0; cut < 2; cut++) {
             GError *error = NULL;
-            assert_true(g_file_set_contents_full(path, bytes, (gssize)(cut ? at : length),
-                                                 G_FILE_SET_CONTENTS_NONE, 0600, NULL));
+            remove(path);
+            assert_true(g_file_set_contents(path, bytes, (gssize)(cut ? at : length), NULL));
             assert_null(ss_veclm_load(path, NULL, &error));
             assert_error_has(&error, (cut ? at < 136 : at < 16) ? "not a 6VecLM model"
                                      : at < 24                  ? "format"
