@@ -10,7 +10,6 @@ typedef struct {
     void *context;
     int64_t end; // of the open window; 0 before the first event
     bool in_table_dump;
-    bool visitor_failed;
 } window_cutter;
 
 static bool end_windows_before(window_cutter *cutter, int64_t time, GError **error) {
@@ -35,19 +34,28 @@ static bool cut_at_event(void *context, const ss_mrt_event *event, GError **erro
     }
     bool continues_dump = cutter->in_table_dump && event->kind == SS_MRT_ROUTE;
     cutter->in_table_dump = event->kind == SS_MRT_ROUTE;
-    cutter->visitor_failed = (!continues_dump && !end_windows_before(cutter, event->time, error)) ||
-                             !cutter->on_event(cutter->context, event, error);
-    return !cutter->visitor_failed;
+    return (continues_dump || end_windows_before(cutter, event->time, error)) &&
+           cutter->on_event(cutter->context, event, error);
+}
+
+static void note_damage(void *messages, const char *message) {
+    g_ptr_array_add(messages, g_strdup(message));
 }
 
 bool ss_windows_read(char **paths, ss_mrt_visitor *on_event, ss_window_visitor *on_window,
                      void *context, GError **error) {
     window_cutter cutter = {on_event, on_window, .context = context};
-    bool ok = ss_mrt_read(paths, cut_at_event, &cutter, error);
-    if (cutter.end && !cutter.visitor_failed) {
-        ok &= on_window(context, cutter.end, ok ? error : NULL);
+    g_autoptr(GPtrArray) damage = g_ptr_array_new_with_free_func(g_free);
+    ss_mrt_options options = {.on_damage = note_damage, .damage_context = damage};
+    if (!ss_mrt_read_with(paths, &options, cut_at_event, &cutter, error) ||
+        (cutter.end && !on_window(context, cutter.end, error))) {
+        return false;
     }
-    return ok;
+    if (damage->len > 1) {
+        return ss_fail(error, "%u files are damaged, first %s", damage->len,
+                       (char *)damage->pdata[0]);
+    }
+    return !damage->len || ss_fail(error, "%s", (char *)damage->pdata[0]);
 }
 
 GArray *ss_as_rows_new(const ss_graph *graph, const GArray *ases, GError **error) {

@@ -80,8 +80,8 @@ refuses "either --as N or --all" bgp features rib
 refuses "not 'x'" bgp detect rib --as x
 refuses "--watch takes a prefix" bgp detect rib --watch example.com
 head -c -3 updates >short
-refuses short bgp features rib short --as 20
-same "windows before the damage" 6 "$(wc -l <refused.out)"
+refuses short bgp features rib short later --as 20
+same "rows despite the damage" 7 "$(wc -l <refused.out)"
 
 {
     announce 400 10.1.8.0/24 1 20 30 # the owner's own

@@ -8,9 +8,9 @@ enum { SS_WINDOW_SECONDS = 300 };
 // `end` is a multiple of SS_WINDOW_SECONDS. No event of that second or later has been delivered.
 typedef bool ss_window_visitor(void *context, int64_t end, GError **error);
 
-// As ss_mrt_read, and ends each window: those without records too, unless they span over a day,
-// and the last one even after damaged input. No window ends inside a table dump. A record that is
-// over an hour late is an error.
+// As ss_mrt_read, and ends each window: the last one, and those without records unless they span
+// over a day. No window ends inside a table dump. A record that is over an hour late is an error.
+// So is a damaged file, but only after all the others have been read.
 bool ss_windows_read(char **paths, ss_mrt_visitor *on_event, ss_window_visitor *on_window,
                      void *context, GError **error);
 
