@@ -119,7 +119,8 @@ static bool follow(detect_job *job, char **paths, const GArray *prefixes, GError
         return false;
     }
     g_autoptr(ss_origins) origins = job->origins = ss_origins_new(prefixes, job->ases, listener);
-    g_autoptr(ss_routes) routes = job->routes = job->ases->len ? ss_routes_new() : NULL;
+    g_autoptr(ss_routes) routes = job->ases->len ? ss_routes_new() : NULL;
+    job->routes = routes;
     bool ok = ss_windows_read(paths, apply_event, judge_window, job, error) &&
               (job->out->started || ss_fail(error, "the input has no BGP routes or updates"));
     ss_origins_finish(origins);

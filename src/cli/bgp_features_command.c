@@ -79,7 +79,8 @@ static bool write_window(void *context, int64_t end, GError **error) {
 }
 
 static bool follow_routes(features_job *job, char **paths, GError **error) {
-    g_autoptr(ss_routes) routes = job->routes = ss_routes_new();
+    g_autoptr(ss_routes) routes = ss_routes_new();
+    job->routes = routes;
     return ss_windows_read(paths, apply_event, write_window, job, error) &&
            (job->rows || ss_fail(error, "the input has no BGP routes or updates"));
 }

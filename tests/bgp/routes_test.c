@@ -74,7 +74,7 @@ TEST(links_are_those_of_a_plain_table_of_routes) {
         drawn_path drawn;
         draw_path(&counter, &drawn);
         ss_mrt_event event = {draw(&counter, 4),
-                              .peer = {peer, 32},
+                              .peer = {peer, 32, false},
                               .prefix = SAME_BITS[slot % PREFIXES],
                               .is_unicast = draw(&counter, 10) > 0,
                               .path_id = slot / PREFIXES * UINT32_MAX,
