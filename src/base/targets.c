@@ -37,7 +37,7 @@ typedef struct {
     ss_ranges6 *ranges6;
 } gatherer;
 
-static ss_ranges *reserved_ranges(void) {
+ss_ranges *ss_ipv4_reserved(void) {
     ss_ranges *ranges = ss_ranges_new();
     for (size_t i = 0; i < G_N_ELEMENTS(RESERVED); i++) {
         ss_ranges_add(ranges, ss_range_of_prefix(RESERVED[i].address, RESERVED[i].length));
@@ -141,7 +141,7 @@ static bool gather_blocked(const ss_target_options *options, GArray *sources, ss
         if (!gather_files(&into, "blocklist", options->stock_blocklists, error)) {
             return false;
         }
-        g_autoptr(ss_ranges) reserved = reserved_ranges();
+        g_autoptr(ss_ranges) reserved = ss_ipv4_reserved();
         ss_ranges_normalize(*blocked);
         narrow(blocked, ss_ranges_subtract(*blocked, reserved));
         into.ranges = *blocked;
@@ -176,7 +176,7 @@ static void combine(ss_targets *targets, ss_ranges *listed, bool has_allowed, bo
         targets->not_allowed = narrow(&targets->ranges, ss_ranges_intersect(listed, allowed));
     }
     targets->named = ss_ranges_digest(targets->ranges);
-    g_autoptr(ss_ranges) reserved = reserved_ranges();
+    g_autoptr(ss_ranges) reserved = ss_ipv4_reserved();
     g_autoptr(ss_ranges) skipped = ss_ranges_subtract(reserved, meant);
     targets->reserved = narrow(&targets->ranges, ss_ranges_subtract(targets->ranges, skipped));
     targets->blocked =

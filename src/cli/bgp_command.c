@@ -4,6 +4,7 @@ static const cli_command COMMANDS[] = {
     {"dump", bgp_dump_command, "Print the routes in MRT files"},
     {"features", bgp_features_command, "Write the graph features of ASes, every 5 minutes"},
     {"detect", bgp_detect_command, "Report routing anomalies and hijacks as JSON lines"},
+    {"prefixes", bgp_prefixes_command, "Print the routed space, for -w"},
     {0},
 };
 

@@ -1,4 +1,4 @@
-#include "commands.h"
+#include "bgp_damage.h"
 #include "options.h"
 #include "smartscan/bgp/mrt.h"
 
@@ -10,17 +10,11 @@ static const cli_syntax SYNTAX = {
     "may be compressed; - is standard input.",
     OPTIONS};
 
-static void report_damage(void *any_damage, const char *message) {
-    *(bool *)any_damage = true;
-    cli_say("%s", message);
-}
-
 static bool dump(char **paths, GError **error) {
     bool any_damage = false;
-    ss_mrt_options options = {report_damage, &any_damage, .with_sent = true};
+    ss_mrt_options options = {cli_report_damage, &any_damage, .with_sent = true};
     g_autoptr(GPtrArray) files = ss_output_files_new();
-    g_autoptr(GArray) sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
-    ss_output_file *out = ss_output_file_open("-", sources, files, error);
+    ss_output_file *out = ss_output_file_open("-", NULL, files, error);
     return out && ss_output_file_start(out, 0, error) && ss_mrt_dump(paths, &options, out, error) &&
            !any_damage;
 }

@@ -3,6 +3,7 @@
 #include "smartscan/base/ports.h"
 #include "smartscan/base/result_file.h"
 #include "smartscan/base/shards.h"
+#include "smartscan/bgp/routed.h"
 #include "smartscan/scan/replay.h"
 
 #include <sched.h>
@@ -75,16 +76,37 @@ static bool load_space(scan_job *job, GError **error) {
                    space->block_count, space->port_count);
 }
 
+static bool add_routes(scan_job *job, GError **error) {
+    g_autoptr(GArray) routed =
+        ss_routed_load(job->settings->ribs, false, &(ss_mrt_options){0}, job->sources, error);
+    if (!routed) {
+        return false;
+    }
+    g_autofree ss_route *routes = g_new(ss_route, routed->len);
+    for (guint i = 0; i < routed->len; i++) {
+        const ss_routed_prefix *entry = &g_array_index(routed, ss_routed_prefix, i);
+        routes[i] =
+            (ss_route){(uint32_t)entry->prefix.address, entry->origin, entry->prefix.length};
+    }
+    g_autoptr(ss_geo) from_databases = job->geo;
+    job->geo = ss_geo_with_routes(from_databases, routes, routed->len);
+    return true;
+}
+
 // A sweep uses no database, but one that is named must still be readable.
 static bool load_geo(scan_job *job, GError **error) {
     char **named = job->settings->databases;
     g_auto(GStrv) installed =
         named || !job->options.method || job->seeds ? NULL : ss_geo_installed();
     job->geo = ss_geo_load(named ? named : installed, job->space->ranges, job->sources, error);
-    if (job->geo && job->options.method && !job->seeds) {
+    char **ribs = job->settings->ribs;
+    if (!job->geo || (ribs && *ribs && !add_routes(job, error))) {
+        return false;
+    }
+    if (job->options.method && !job->seeds) {
         ss_geo_add_ipv6(job->geo, job->space->ranges, job->space->stand_ins);
     }
-    return job->geo;
+    return true;
 }
 
 static bool add_results(scan_job *job, ss_pairset *pairs, const char *role, const char *source,

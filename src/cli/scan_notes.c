@@ -35,7 +35,7 @@ void scan_job_say_notes(const scan_job *job) {
                       job->kept[RESULTS]->name);
     }
     say_left_out(job);
-    bool has_database = false;
+    bool has_database = settings->ribs && *settings->ribs;
     for (guint i = 0; i < job->sources->len; i++) {
         has_database |= g_str_equal(g_array_index(job->sources, ss_source, i).role, "database");
     }

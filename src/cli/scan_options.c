@@ -33,6 +33,8 @@ static const cli_option OPTIONS[] = {
      "Promise --tpr over all ports together, not on each"},
     {"mmdb", 0, OPTION_LIST, AT(databases), "FILE",
      "Location or AS database; repeatable (default: those in the GeoIP folders)"},
+    {"rib", 0, OPTION_LIST, AT(ribs), "FILE",
+     "MRT table dump that gives each target's origin AS and prefix length; repeatable"},
     {"model", 0, OPTION_TEXT, AT(model), "DIR", "Start from this trained bundle"},
     {"save-model", 0, OPTION_TEXT, AT(save_model), "DIR", "Keep what this scan learns"},
 

@@ -15,7 +15,7 @@ typedef struct {
     cli_real tpr;
     const char *method;
     bool pooled;
-    char **databases, **history;
+    char **databases, **ribs, **history;
     const char *model, *save_model;
 
     const char *seeds, *generator;

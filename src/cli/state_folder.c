@@ -117,6 +117,7 @@ static void restore_settings(const state_folder *state, scan_settings *settings)
             json_object_get_string(json_object_object_get(state->record, KEPT_PATHS[i].key)));
     }
     restore_list(state, "/databases", &settings->databases);
+    restore_list(state, "/ribs", &settings->ribs);
     restore_list(state, "/history", &settings->history);
     g_autofree char *model = state_folder_file(state, "inputs/model");
     settings->model = g_file_test(model, G_FILE_TEST_IS_DIR) ? g_intern_string(model) : NULL;
@@ -228,11 +229,13 @@ static bool copy_in(const state_folder *state, const char *path, const char *nam
 static bool copy_inputs(const state_folder *state, const scan_settings *settings,
                         const GArray *sources, json_object *record, GError **error) {
     json_object *databases = ss_json_put(record, "databases", json_object_new_array());
+    json_object *ribs = ss_json_put(record, "ribs", json_object_new_array());
     json_object *history = ss_json_put(record, "history", json_object_new_array());
     for (guint i = 0; i < sources->len; i++) {
         const ss_source *source = &g_array_index(sources, ss_source, i);
         bool is_model = g_str_equal(source->role, "model");
         json_object *list = g_str_equal(source->role, "database")  ? databases
+                            : g_str_equal(source->role, "rib")     ? ribs
                             : g_str_equal(source->role, "history") ? history
                                                                    : NULL;
         g_autofree char *base = g_path_get_basename(source->path);

@@ -6,8 +6,8 @@
 #include <glob.h>
 #include <string.h>
 
-const char *const SS_FIELD_NAMES[SS_FIELD_COUNT] = {"continent", "country",   "region",
-                                                    "city",      "as_number", "as_name"};
+const char *const SS_FIELD_NAMES[SS_FIELD_COUNT] = {"continent", "country", "region",       "city",
+                                                    "as_number", "as_name", "prefix_length"};
 
 static guint hash_place(const void *key) {
     uint64_t hash = 0;

@@ -130,8 +130,9 @@ bool ss_chain_check_fields(const ss_chain *chain, const char *path, const ss_geo
         if (!geo->has_field[field]) {
             return ss_fail(error,
                            "%s needs the field %s, which no database has for these targets; add "
-                           "one with --mmdb",
-                           path, SS_FIELD_NAMES[field]);
+                           "one with %s",
+                           path, SS_FIELD_NAMES[field],
+                           field == SS_PREFIX_LENGTH ? "a scan's --rib" : "--mmdb");
         }
     }
     return true;

@@ -1,4 +1,4 @@
-// Where each target is and who owns it, from MMDB databases.
+// Where each target is and who owns it, from MMDB databases and a routing table.
 #pragma once
 
 #include "smartscan/base/input.h"
@@ -11,6 +11,7 @@ typedef enum {
     SS_CITY,
     SS_AS_NUMBER,
     SS_AS_NAME,
+    SS_PREFIX_LENGTH,
     SS_FIELD_COUNT
 } ss_geo_field;
 
@@ -44,6 +45,15 @@ void ss_geo_append(ss_geo *geo, ss_range range, const ss_place *place);
 ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GError **error);
 // That leaves out stand-ins. This adds them, with the /32 as their country and the /48 as their AS.
 void ss_geo_add_ipv6(ss_geo *geo, const ss_ranges *targets, const ss_stand_ins *stand_ins);
+
+typedef struct {
+    uint32_t address, origin; // the AS, or 0 when it is unknown
+    uint8_t length;
+} ss_route;
+
+// A copy in which each target has the length, and if known the origin AS, of the longest route to
+// it; without one, the length is "unrouted". `routes` are sorted by address, and have no host bits.
+ss_geo *ss_geo_with_routes(const ss_geo *geo, const ss_route *routes, size_t count);
 
 void ss_geo_free(ss_geo *geo);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_geo, ss_geo_free)

@@ -63,7 +63,7 @@ static bool decode_records(record_splitter *splitter, cursor *bytes, size_t *mis
 // Copies only the records that straddle pieces.
 static bool split_piece(record_splitter *splitter, cursor piece, GError **error) {
     GByteArray *partial = splitter->partial;
-    size_t missing;
+    size_t missing = 0;
     while (partial->len) {
         cursor held = {partial->data, partial->data + partial->len, false};
         if (!decode_records(splitter, &held, &missing, error)) {
