@@ -1,6 +1,7 @@
 #include "smartscan/base/address.h"
 
 #include <arpa/inet.h>
+#include <glib.h>
 
 bool ss_address_parse(const char *text, uint32_t *address) {
     struct in_addr parsed;
@@ -29,4 +30,13 @@ char *ss_address_format(char *out, uint32_t address) {
     }
     *--out = '\0';
     return out;
+}
+
+bool ss_as_number_parse(const char *text, uint32_t *number) {
+    guint64 value = 0;
+    bool valid =
+        text && g_ascii_string_to_unsigned(text + (g_ascii_strncasecmp(text, "AS", 2) ? 0 : 2), 10,
+                                           0, UINT32_MAX, &value, NULL);
+    *number = (uint32_t)value;
+    return valid;
 }

@@ -1,5 +1,6 @@
 #include "smartscan/bgp/graph.h"
 
+#include "smartscan/base/address.h"
 #include "smartscan/base/input.h"
 
 #include <stdlib.h>
@@ -58,15 +59,6 @@ void ss_graph_free(ss_graph *graph) {
     g_free(graph);
 }
 
-static bool parse_as(const char *word, uint32_t *number) {
-    guint64 value = 0;
-    bool valid =
-        word && g_ascii_string_to_unsigned(word + (g_ascii_strncasecmp(word, "AS", 2) ? 0 : 2), 10,
-                                           0, UINT32_MAX, &value, NULL);
-    *number = (uint32_t)value;
-    return valid;
-}
-
 static bool read_link(void *context, char *line, uint64_t number G_GNUC_UNUSED, GError **error) {
     static const char SEPARATORS[] = " \t,;|\"";
     GArray *links = context;
@@ -74,11 +66,11 @@ static bool read_link(void *context, char *line, uint64_t number G_GNUC_UNUSED, 
     char *rest;
     const char *first = strtok_r(line, SEPARATORS, &rest);
     ss_as_link link;
-    bool has_first = parse_as(first, &link.a);
+    bool has_first = ss_as_number_parse(first, &link.a);
     if (!first || (!has_first && !links->len && g_ascii_isalpha(*first))) {
         return true; // an empty line, a title or a header
     }
-    if (!has_first || !parse_as(strtok_r(NULL, SEPARATORS, &rest), &link.b)) {
+    if (!has_first || !ss_as_number_parse(strtok_r(NULL, SEPARATORS, &rest), &link.b)) {
         return ss_fail(error, "expected two AS numbers");
     }
     return g_array_append_val(links, link)->len <= LINK_LIMIT ||

@@ -1,18 +1,19 @@
 #include "bgp_stream.h"
 
+#include "smartscan/base/address.h"
+
 GArray *bgp_parse_ases(char **values, GError **error) {
     g_autoptr(GArray) ases = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GHashTable) seen = g_hash_table_new(NULL, NULL);
     g_autofree char *joined = values ? g_strjoinv(",", values) : g_strdup("");
     g_auto(GStrv) words = g_strsplit(joined, ",", 0);
     for (char **word = words; *word; word++) {
-        const char *digits = *word + (g_ascii_strncasecmp(g_strstrip(*word), "AS", 2) ? 0 : 2);
-        guint64 value;
-        if (!g_ascii_string_to_unsigned(digits, 10, 1, UINT32_MAX, &value, NULL)) {
+        uint32_t number;
+        if (!ss_as_number_parse(g_strstrip(*word), &number) || !number) {
             ss_fail(error, "--as takes an AS number such as 64500, not '%s'", *word);
             return NULL;
         }
-        uint32_t number = (uint32_t)value;
+
         if (g_hash_table_add(seen, GUINT_TO_POINTER(number))) {
             g_array_append_val(ases, number);
         }

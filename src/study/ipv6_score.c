@@ -1,5 +1,6 @@
 #include "ipv6_score.h"
 
+#include "smartscan/base/address.h"
 #include "smartscan/base/target_list.h"
 
 #include <math.h>
@@ -21,14 +22,12 @@ static bool read_as_row(void *context, char *line, uint64_t number, GError **err
     if (!ss_target_list_add_line(list, cells[0], number, error)) {
         return false;
     }
-    guint64 as = 0;
+    uint32_t as = 0;
     const char *text = cells[1] ? g_strstrip(g_strdelimit(cells[1], "\"", ' ')) : "";
-    if (list->ranges6->len != 1 ||
-        !g_ascii_string_to_unsigned(text + (g_ascii_strncasecmp(text, "AS", 2) ? 0 : 2), 10, 0,
-                                    UINT32_MAX, &as, NULL)) {
+    if (list->ranges6->len != 1 || !ss_as_number_parse(text, &as)) {
         return ss_fail(error, "expected prefix,asn");
     }
-    g_array_append_vals(context, &(as_prefix){ss_ranges6_at(list->ranges6, 0), (uint32_t)as}, 1);
+    g_array_append_vals(context, &(as_prefix){ss_ranges6_at(list->ranges6, 0), as}, 1);
     return true;
 }
 

@@ -15,3 +15,6 @@ char *ss_address_format(char *out, uint32_t address);
 // Writes up to 20 decimal digits, unterminated, and returns their end. Rows are written by the
 // million, and printf would be most of their cost.
 char *ss_decimal_format(char *out, uint64_t value);
+
+// An AS number, with or without "AS" before it. NULL is none.
+bool ss_as_number_parse(const char *text, uint32_t *number);
