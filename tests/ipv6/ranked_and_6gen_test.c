@@ -220,10 +220,10 @@ TEST(tallies_survive_growth) {
     tally_table table;
     tallies_init(&table);
     for (uint32_t i = 1; i <= 5000; i++) {
-        tallies_insert(&table, tally_tag(i))->hosts += i;
+        tallies_insert(&table, tally_tag(ss_mix(i)))->hosts += i;
     }
     for (uint32_t i = 1; i <= 10000; i++) {
-        assert_int_equal(tallies_find(&table, tally_tag(i))->hosts, i <= 5000 ? i : 0);
+        assert_int_equal(tallies_find(&table, tally_tag(ss_mix(i)))->hosts, i <= 5000 ? i : 0);
     }
     tallies_clear(&table);
 }

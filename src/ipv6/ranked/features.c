@@ -5,84 +5,48 @@
 
 enum { FAR = UINT8_MAX };
 
-// About 8 log2(x + 1).
+// About 4 log2(x + 1).
 static uint8_t log_count(uint32_t x) {
-    float value = (float)MIN(x, 1U << 30) + 1;
+    float value = (float)x + 1;
     uint32_t bits;
     memcpy(&bits, &value, sizeof bits);
-    return (uint8_t)((bits >> 20) - 127 * 8);
+    return (uint8_t)((bits >> 21) - 127 * 4);
 }
 
 // 0 before any answer.
 static uint8_t log_hit_rate(const tally *counts) {
-    return (uint8_t)((224 + log_count(4 * counts->hits) - log_count(4 * counts->answers + 3)) *
-                     (counts->answers != 0));
-}
-
-// How the answers in a group compare with what the seeds foretold.
-static uint8_t log_surprise(const tally *counts) {
-    return (uint8_t)(128 + log_count(8 * counts->hits + 7) -
-                     log_count((uint32_t)(8 * counts->expected + 7)));
-}
-
-// Neighbouring rows are often in one group, which is then looked up once.
-typedef struct {
-    size_t count;
-    uint32_t tags[SS_COLUMN_ROWS];
-    uint8_t of_row[SS_COLUMN_ROWS];
-} group_runs;
-
-// Each pass starts the memory reads that the next one needs.
-static void look_up(const tally_table *table, const group_runs *runs, size_t count,
-                    ss_column *columns) {
-    for (size_t i = 0; i < runs->count; i++) {
-        __builtin_prefetch(&table->buckets[runs->tags[i] & table->mask]);
-    }
-    const tally *found[SS_COLUMN_ROWS];
-    for (size_t i = 0; i < runs->count; i++) {
-        found[i] = tallies_find(table, runs->tags[i]);
-        __builtin_prefetch(found[i]);
-    }
-    uint8_t values[SS_COLUMN_ROWS][GROUP_FEATURES];
-    for (size_t i = 0; i < runs->count; i++) {
-        const tally *counts = found[i];
-        values[i][0] = log_count(counts->hosts);
-        values[i][1] = log_count(counts->hosts - counts->hits);
-        values[i][2] = log_surprise(counts);
-        values[i][3] = log_hit_rate(counts);
-    }
-    for (size_t row = 0; row < count; row++) {
-        for (size_t i = 0; i < GROUP_FEATURES; i++) {
-            columns[i].rows[row] = values[runs->of_row[row]][i];
-        }
-    }
+    uint32_t answers = counts->hits + counts->misses;
+    return answers ? (uint8_t)(128 + log_count(4 * counts->hits) - log_count(4 * answers + 3)) : 0;
 }
 
 static void describe_context(const survey *known, context group, const candidate *entries,
-                             size_t count, ss_column *columns) {
-    group_runs runs = {0};
-    ss_ipv6 bits = CONTEXT_BITS[group];
-    uint32_t last = 0;
-    size_t run_count = 0;
+                             size_t count, ss_column *hosts, ss_column *rates) {
+    const tally_table *table = &known->contexts[group];
+    uint32_t tags[SS_COLUMN_ROWS];
     for (size_t row = 0; row < count; row++) {
-        uint32_t tag = tally_tag(entries[row].address & bits);
-        runs.tags[run_count] = tag;
-        run_count += tag != last;
-        runs.of_row[row] = (uint8_t)(run_count - 1);
-        last = tag;
+        tags[row] = context_tag(group, entries[row].address);
+        __builtin_prefetch(&table->slots[tags[row] & table->mask]);
     }
-    runs.count = run_count;
-    look_up(&known->contexts[group], &runs, count, columns);
+    uint32_t tag = 0;
+    uint8_t host_count = 0, rate = 0;
+    for (size_t row = 0; row < count; row++) {
+        if (tags[row] != tag) {
+            tag = tags[row];
+            const tally *counts = tallies_find(table, tag);
+            host_count = log_count(counts->hosts);
+            rate = log_hit_rate(counts);
+        }
+        hosts->rows[row] = host_count;
+        rates->rows[row] = rate;
+    }
 }
 
 static void describe_move(const survey *known, unsigned move, const candidate *entries,
-                          size_t count, ss_column *columns) {
-    group_runs runs = {.count = count};
+                          size_t count, ss_column *rates) {
     for (size_t row = 0; row < count; row++) {
-        runs.tags[row] = move_tag(move, &entries[row]);
-        runs.of_row[row] = (uint8_t)row;
+        rates->rows[row] =
+            log_hit_rate(tallies_find(&known->moves[move], move_tag(move, &entries[row])));
     }
-    look_up(&known->moves[move], &runs, count, columns);
 }
 
 // Trees cannot multiply. If two groups cut a third independently, a * b / whole hosts are in both.
@@ -98,32 +62,15 @@ static void describe_products(const ss_column *hosts, ss_column *products) {
         {P56_ID, BUT_SUBNET_MIDDLE, P48_ID},
         {P120, P48_LOW_BYTE, P48},
         {P112, P64_LOW_GROUP, P64},
-        {P60, P48_ID_16, P48},
-        {P60, P32_ID, P32},
-        {P60_ID_16, P32_ID, P32_ID_16},
         {P124, P116_LOW_NYBBLE, P116},
     };
     for (size_t i = 0; i < PRODUCT_COUNT; i++) {
         for (size_t row = 0; row < SS_COLUMN_ROWS; row++) {
             // An empty group is much less than a group of one.
-            int a = hosts[GROUP_FEATURES * PRODUCTS[i].a].rows[row],
-                b = hosts[GROUP_FEATURES * PRODUCTS[i].b].rows[row];
-            products[i].rows[row] = (uint8_t)(144 + (a ? a : -12) + (b ? b : -12) -
-                                              hosts[GROUP_FEATURES * PRODUCTS[i].whole].rows[row]);
+            int a = hosts[PRODUCTS[i].a].rows[row], b = hosts[PRODUCTS[i].b].rows[row];
+            products[i].rows[row] =
+                (uint8_t)(128 + (a ? a : -8) + (b ? b : -8) - hosts[PRODUCTS[i].whole].rows[row]);
         }
-    }
-}
-
-static void describe_digits(const survey *known, unsigned level, const candidate *entries,
-                            size_t count, ss_column *column) {
-    ss_ipv6 bits = ~ss_range6_of_prefix(0, DIGIT_MODEL_LENGTHS[level]).last, prefix = 1;
-    const digit_model *model = NULL;
-    for (size_t row = 0; row < count; row++) {
-        if ((entries[row].address & bits) != prefix) {
-            prefix = entries[row].address & bits;
-            model = g_hash_table_lookup(known->digit_models[level], &prefix);
-        }
-        column->rows[row] = digit_model_density(model, entries[row].address);
     }
 }
 
@@ -133,7 +80,7 @@ static uint8_t log_distance(ss_ipv6 distance) {
     if (high) {
         return (uint8_t)(176 - __builtin_clzll(high));
     }
-    return low >> 16 ? (uint8_t)(112 - __builtin_clzll(low)) : log_count((uint32_t)low) / 2;
+    return low >> 16 ? (uint8_t)(112 - __builtin_clzll(low)) : log_count((uint32_t)low);
 }
 
 // The gaps to the hosts before and after, in one order.
@@ -187,18 +134,16 @@ void survey_describe(const survey *known, const uint32_t *indexes, size_t count,
     for (size_t row = 0; row < count; row++) {
         entries[row] = *pool_at(&known->pool, indexes[row]);
     }
-    ss_column *next = columns;
-    for (context group = P32; group < (context)CONTEXT_COUNT; group++, next += GROUP_FEATURES) {
-        describe_context(known, group, entries, count, next);
+    for (context group = P32; group < (context)CONTEXT_COUNT; group++) {
+        describe_context(known, group, entries, count, &columns[group],
+                         &columns[CONTEXT_COUNT + group]);
     }
-    for (unsigned move = 0; move < MOVE_COUNT; move++, next += GROUP_FEATURES) {
-        describe_move(known, move, entries, count, next);
+    ss_column *next = columns + CONTEXT_COUNT + CONTEXT_COUNT;
+    for (unsigned move = 0; move < MOVE_COUNT; move++) {
+        describe_move(known, move, entries, count, next++);
     }
     describe_products(columns, next);
     next += PRODUCT_COUNT;
-    for (unsigned level = 0; level < DIGIT_MODEL_COUNT; level++) {
-        describe_digits(known, level, entries, count, next++);
-    }
     for (host_order order = 0; order < ORDER_COUNT; order++, next += ORDER_FEATURES) {
         describe_order(&known->hosts, order, entries, count, next);
     }

@@ -4,9 +4,9 @@
 #include "survey.h"
 
 // Pn is a prefix of n bits, ID the interface identifier, and BUT all except the part named.
-// ID_16 is the identifier without its last digit.
 typedef enum {
     P32,
+    P44,
     P48,
     P56,
     P60,
@@ -28,17 +28,13 @@ typedef enum {
     P48_LOW_BYTE,
     P64_LOW_GROUP,
     P116_LOW_NYBBLE,
-    P32_ID_16,
-    P48_ID_16,
-    P56_ID_16,
-    P60_ID_16,
+    P104,
 } context;
 
 extern const ss_ipv6 CONTEXT_BITS[CONTEXT_COUNT];
-extern const unsigned DIGIT_MODEL_LENGTHS[DIGIT_MODEL_COUNT];
 
 static inline uint32_t context_tag(context group, ss_ipv6 address) {
-    return tally_tag(address & CONTEXT_BITS[group]);
+    return tally_tag(address_hash(address & CONTEXT_BITS[group], 0));
 }
 
 // The same rule and digits in a /32, in a /48, or with all other digits alike.
@@ -46,5 +42,6 @@ static inline uint32_t move_tag(unsigned move, const candidate *entry) {
     ss_ipv6 bits = move == 0   ? CONTEXT_BITS[P32]
                    : move == 1 ? CONTEXT_BITS[P48]
                                : ~nybble_bits(entry->changed);
-    return tally_tag((entry->address & bits) ^ ss_mix((uint64_t)entry->changed << 8 | entry->rule));
+    return tally_tag(
+        address_hash(entry->address & bits, ss_mix((uint64_t)entry->changed << 8 | entry->rule)));
 }

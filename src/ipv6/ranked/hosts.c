@@ -1,7 +1,5 @@
 #include "hosts.h"
 
-enum { NEAR_GUESS = 64 };
-
 void hosts_init(host_list *hosts) {
     for (host_order order = 0; order < ORDER_COUNT; order++) {
         hosts->keys[order] = g_array_new(FALSE, FALSE, sizeof(ss_ipv6));
@@ -59,15 +57,10 @@ size_t hosts_place(const host_list *hosts, host_order order, ss_ipv6 address, si
     const ss_ipv6 *keys = (const ss_ipv6 *)hosts->keys[order]->data;
     size_t count = hosts->keys[order]->len;
     ss_ipv6 key = key_in(order, address);
-    size_t first = 0;
-    for (size_t reach = 1; reach <= NEAR_GUESS; reach *= NEAR_GUESS) {
-        if (guess >= reach && guess + reach <= count && keys[guess - reach] < key &&
-            key <= keys[guess + reach - 1]) {
-            first = guess - reach + 1;
-            count = 2 * reach - 2;
-            break;
-        }
+    if (guess && guess < count && keys[guess - 1] < key && key <= keys[guess]) {
+        return guess;
     }
+    size_t first = 0;
     for (; count > 1; count -= count / 2) {
         first += (count / 2) * (keys[first + count / 2 - 1] < key);
     }

@@ -24,7 +24,7 @@ void hosts_clear(host_list *hosts);
 void hosts_add(host_list *hosts, const GArray *addresses);
 void hosts_remove(host_list *hosts, const ss_ranges6 *ranges);
 
-// How many hosts come before `address`. Quick when `guess` is close.
+// How many hosts come before `address`. Quick when `guess` is right.
 size_t hosts_place(const host_list *hosts, host_order order, ss_ipv6 address, size_t guess);
 
 // The host at `place`, if there is one and it shares the /32 of `near`.

@@ -2,24 +2,17 @@
 
 #include "smartscan/learn/booster.h"
 
-#include <math.h>
-
 enum {
-    FOLDS = 4,
-    HOSTS_PER_SEED = 4, // a guess, which the first answers correct
-    ENOUGH_HITS = 5000,
-    SCORED_MISSES = 150000, // in each fold
-    FOLD_MISSES = 10000,    // kept of those
-    ROUGH_TREES = 12,
-    LEAST_HITS = 20, // fewer teach nothing
+    HIDDEN_ONE_IN = 4,
+    MOST_HIDDEN_HITS = 10000,
+    SEED_MISSES = 40000, // sampled from the training pool
+    LEAST_HITS = 20,     // fewer teach nothing
     SEED_TREES = 50,
-    FRESH_TREES = 30,
-    ADDED_TREES = 12,
-    FRESH_ANSWERS = 50000,
-    UPDATE_HITS = 6000, // sampled from the answers
-    UPDATE_MISSES = 12000,
+    UPDATE_TREES = 10,
+    UPDATE_HITS = 8000, // sampled from the answers
+    UPDATE_MISSES = 16000,
     LEAST_NEW_ANSWERS = 1000,
-    UPDATE_GROWTH = 6, // an update waits until the answers have grown by one part in this many
+    UPDATE_GROWTH = 5, // an update waits until the answers have grown by one part in this many
 };
 
 typedef struct {
@@ -30,10 +23,9 @@ typedef struct {
 } example;
 
 struct ranking_model {
-    ss_forest *seed_forest;
     GPtrArray *forests;
     GArray *examples;
-    uint64_t key, least_new_answers, answers, answers_at_update;
+    uint64_t key, answers, answers_at_update;
 };
 
 // Where the trees start, and the whole ranking when the seeds are too few to train on.
@@ -49,14 +41,6 @@ static float prior_margin(const ss_column *columns, size_t row) {
 static void add_margins(const ranking_model *model, scored_batch *batch) {
     for (size_t row = 0; row < SS_COLUMN_ROWS; row++) {
         batch->margins[row] = prior_margin(batch->columns, row);
-    }
-    if (model->seed_forest) {
-        ss_forest_add_margins(model->seed_forest, batch->columns, batch->margins);
-    }
-    for (size_t row = 0; row < SS_COLUMN_ROWS; row++) {
-        batch->seed_margins[row] = batch->margins[row];
-        batch->columns[SEED_MARGIN_FEATURE].rows[row] =
-            (uint8_t)CLAMP(160 + 8 * batch->margins[row], 0, 255);
     }
     for (guint i = 0; i < model->forests->len; i++) {
         ss_forest_add_margins(model->forests->pdata[i], batch->columns, batch->margins);
@@ -100,10 +84,10 @@ static bool boost(ranking_model *model, int trees, double rate, double l2, GErro
                             SS_VECTOR_DEPTH,
                             rate,
                             .positive_weight = 1,
-                            .min_child_weight = l2 / 8,
+                            .min_child_weight = 2,
                             .l2 = l2,
                             .max_step = 2,
-                            .column_share = 0.3,
+                            .column_share = 0.5,
                             .bins = 64};
     ss_forest *forest = ss_booster_train(rows, &settings, error);
     if (forest) {
@@ -112,45 +96,32 @@ static bool boost(ranking_model *model, int trees, double rate, double l2, GErro
     return forest;
 }
 
-// Keeps all hits, and the misses in proportion to how likely they seem: those are the hard ones.
 static void add_examples(ranking_model *model, const survey *known, const GArray *indexes, bool hit,
                          double weight) {
-    g_autoptr(GArray) all = g_array_new(FALSE, FALSE, sizeof(example));
-    g_autofree double *interest = g_new(double, indexes->len);
-    double total = 0;
     scored_batch batch = {0};
     for (size_t first = 0; first < indexes->len; first += batch.count) {
         model_score(model, known, indexes, first, &batch);
         for (size_t row = 0; row < batch.count; row++) {
-            batch.columns[SEED_MARGIN_FEATURE].rows[row] = 0;
-            g_array_append_vals(all, &(example){.features = batch_row(&batch, row), hit}, 1);
-            total += interest[first + row] = ss_probability(batch.margins[row]) + 0.003;
-        }
-    }
-    for (guint i = 0; i < all->len; i++) {
-        double share = hit ? 1 : MIN(1, interest[i] * FOLD_MISSES / total);
-        if (ss_uniform(~model->key, i) < share) {
-            g_array_index(all, example, i).weight = (float)(weight / share);
-            g_array_append_vals(model->examples, &g_array_index(all, example, i), 1);
+            example added = {.features = batch_row(&batch, row), hit, (float)weight};
+            g_array_append_val(model->examples, added);
         }
     }
 }
 
-// Builds a pool without one fold of the seeds, and marks those in it. Returns how many it holds.
-static guint hide_seeds(ranking_model *model, const GArray *seeds, unsigned fold,
-                        uint64_t region_candidates) {
+// Builds a pool from most of the seeds, and marks the others in it. Returns how many it holds.
+static guint hide_seeds(ranking_model *model, const GArray *seeds, uint64_t region_candidates) {
     g_autoptr(GArray) shown = g_array_new(FALSE, FALSE, sizeof(ss_ipv6));
     g_autoptr(GArray) hidden = g_array_new(FALSE, FALSE, sizeof(ss_ipv6));
     for (guint i = 0; i < seeds->len; i++) {
         ss_ipv6 seed = g_array_index(seeds, ss_ipv6, i);
-        g_array_append_val(address_hash(seed, model->key) % FOLDS == fold ? hidden : shown, seed);
+        g_array_append_val(address_hash(seed, model->key) % HIDDEN_ONE_IN ? shown : hidden, seed);
     }
     survey known;
     survey_init(&known, shown);
     region_queue_fill(known.regions, &known.pool, region_candidates);
     uint32_t proposed = known.pool.candidates->len;
-    double hit_share = MIN(1, (double)ENOUGH_HITS / MAX(hidden->len, 1));
-    double miss_share = MIN(1, (double)SCORED_MISSES / MAX(proposed, 1));
+    double hit_share = MIN(1, (double)MOST_HIDDEN_HITS / MAX(hidden->len, 1));
+    double miss_share = MIN(1, (double)SEED_MISSES / MAX(proposed, 1));
     g_autoptr(GArray) hits = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     g_autoptr(GArray) misses = g_array_new(FALSE, FALSE, sizeof(uint32_t));
     for (guint i = 0; i < hidden->len; i++) {
@@ -167,43 +138,26 @@ static guint hide_seeds(ranking_model *model, const GArray *seeds, unsigned fold
     }
     // Hidden seeds stand for the many more hosts that are not seeds at all.
     add_examples(model, &known, hits, true, 1);
-    add_examples(model, &known, misses, false, hit_share / miss_share / (HOSTS_PER_SEED * FOLDS));
+    add_examples(model, &known, misses, false, hit_share / miss_share / (4 * HIDDEN_ONE_IN));
     survey_clear(&known);
     return hits->len;
 }
 
-// A rough model from the first fold picks the misses of the others, and is then replaced.
-static bool train_on_seeds(ranking_model *model, const GArray *seeds, uint64_t region_candidates,
-                           GError **error) {
-    guint hits = hide_seeds(model, seeds, 0, region_candidates);
-    if (hits >= LEAST_HITS && !boost(model, ROUGH_TREES, 0.5, 20, error)) {
-        return false;
-    }
-    for (unsigned fold = 1; fold < FOLDS && hits < ENOUGH_HITS; fold++) {
-        hits += hide_seeds(model, seeds, fold, region_candidates);
-    }
-    g_ptr_array_set_size(model->forests, 0);
-    return hits < LEAST_HITS || boost(model, SEED_TREES, 0.2, 100, error);
-}
-
-ranking_model *model_new(const GArray *seeds, uint64_t budget, uint64_t key, GError **error) {
+ranking_model *model_new(const GArray *seeds, uint64_t region_candidates, uint64_t key,
+                         GError **error) {
     ranking_model *model = g_new(ranking_model, 1);
-    *model = (ranking_model){NULL, g_ptr_array_new_with_free_func((GDestroyNotify)ss_forest_free),
-                             g_array_new(FALSE, FALSE, sizeof(example)), .key = key,
-                             .least_new_answers = MAX(LEAST_NEW_ANSWERS, budget / 50)};
-    if (!train_on_seeds(model, seeds, region_allowance(budget, 0), error)) {
+    *model = (ranking_model){g_ptr_array_new_with_free_func((GDestroyNotify)ss_forest_free),
+                             g_array_new(FALSE, FALSE, sizeof(example)), .key = key};
+    if (hide_seeds(model, seeds, region_candidates) >= LEAST_HITS &&
+        !boost(model, SEED_TREES, 0.2, 20, error)) {
         model_free(model);
         return NULL;
-    }
-    if (model->forests->len) {
-        model->seed_forest = g_ptr_array_steal_index(model->forests, 0);
     }
     g_array_set_size(model->examples, 0);
     return model;
 }
 
 void model_free(ranking_model *model) {
-    g_clear_pointer(&model->seed_forest, ss_forest_free);
     g_ptr_array_unref(model->forests);
     g_array_unref(model->examples);
     g_free(model);
@@ -245,21 +199,15 @@ static void thin_examples(ranking_model *model) {
 }
 
 bool model_update(ranking_model *model, GError **error) {
-    uint64_t wanted = MAX(model->least_new_answers, model->answers_at_update / UPDATE_GROWTH);
+    uint64_t wanted = MAX(LEAST_NEW_ANSWERS, model->answers_at_update / UPDATE_GROWTH);
     if (model->answers - model->answers_at_update < wanted || !model->examples->len) {
         return true;
     }
     model->answers_at_update = model->answers;
     thin_examples(model);
-    // While the sample holds nearly all answers, starting afresh sheds the noise of earlier fits.
-    // Later, the old trees remember what the sample has lost.
-    bool afresh = model->answers < FRESH_ANSWERS;
-    if (afresh) {
-        g_ptr_array_set_size(model->forests, 0);
-    }
-    bool ok = boost(model, afresh ? FRESH_TREES : ADDED_TREES, 0.25, 30, error);
+    bool ok = boost(model, UPDATE_TREES, 0.25, 30, error);
     // Old answers fade, since what is left to find changes.
-    float fade = (float)0.7;
+    float fade = (float)0.8;
     for (guint i = 0; i < model->examples->len; i++) {
         g_array_index(model->examples, example, i).weight *= fade;
     }

@@ -14,11 +14,12 @@ typedef struct {
 typedef struct {
     size_t count;
     ss_column columns[FEATURE_COUNT];
-    float margins[SS_COLUMN_ROWS];      // log odds of a hit
-    float seed_margins[SS_COLUMN_ROWS]; // the same, before the answers' corrections
+    float margins[SS_COLUMN_ROWS]; // log odds of a hit
 } scored_batch;
 
-ranking_model *model_new(const GArray *seeds, uint64_t budget, uint64_t key, GError **error);
+// `region_candidates` is how many candidates the regions may add to the training pool.
+ranking_model *model_new(const GArray *seeds, uint64_t region_candidates, uint64_t key,
+                         GError **error);
 void model_free(ranking_model *model);
 
 // Scores the next batch of the candidates in `indexes`, from `first` on.

@@ -20,7 +20,6 @@ typedef struct {
     uint8_t rule;              // the earliest in the list to propose it
     uint8_t votes[RULE_COUNT]; // for RULE_REGION, the density of the best region
     bool stale;
-    uint16_t chance; // once given: of a hit by the seeds' model, out of UINT16_MAX
 } candidate;
 
 // Scores of 0 mark seeds, addresses already given, and those that may not be given.

@@ -8,9 +8,9 @@
 
 enum {
     LEAST_SEEDS = 4,
-    SWEPT_PER_PROBE = 2,
-    MOST_SWEEP_ROUNDS = 150,
-    RESCORED_PER_PROBE = 4,
+    LEAST_REGION_CANDIDATES = 20000,
+    REGION_CANDIDATES_PER_PROBE = 3,
+    RESCORED_PER_PROBE = 3,
     LEVELS_PER_MARGIN = 128,
 };
 
@@ -60,8 +60,7 @@ static void score_proposals(ranker *self) {
 static void rescore(ranker *self, size_t count) {
     candidate_pool *pool = &self->known.pool;
     g_autoptr(GArray) slice = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    size_t swept = MAX(SWEPT_PER_PROBE * count, pool->scores->len / MOST_SWEEP_ROUNDS);
-    for (size_t left = MIN(swept, pool->scores->len); left; left--) {
+    for (size_t left = MIN(4 * count, pool->scores->len); left; left--) {
         self->sweep = (self->sweep + 1) % pool->scores->len;
         if (*pool_score(pool, self->sweep) != SPENT) {
             g_array_append_val(slice, self->sweep);
@@ -80,8 +79,6 @@ static void remember_features(ranker *self, const GArray *indexes) {
         model_score(self->model, &self->known, indexes, first, &batch);
         for (size_t row = 0; row < batch.count; row++) {
             feature_row features = batch_row(&batch, row);
-            pool_at(&self->known.pool, g_array_index(indexes, uint32_t, first + row))->chance =
-                (uint16_t)(UINT16_MAX * ss_probability(batch.seed_margins[row]));
             g_hash_table_insert(self->unanswered,
                                 GUINT_TO_POINTER(g_array_index(indexes, uint32_t, first + row)),
                                 g_memdup2(&features, sizeof features));
@@ -149,6 +146,10 @@ static void give_best(ranker *self, const GArray *chosen, size_t count, GArray *
     }
 }
 
+static uint64_t region_candidates(const ranker *self, uint64_t given) {
+    return LEAST_REGION_CANDIDATES + self->options.budget + REGION_CANDIDATES_PER_PROBE * given;
+}
+
 static bool next(ss_generator *generator, size_t count, GArray *out, GError **error) {
     ranker *self = (ranker *)generator;
     if (self->newly_excluded) {
@@ -158,7 +159,7 @@ static bool next(ss_generator *generator, size_t count, GArray *out, GError **er
         return false;
     }
     region_queue_fill(self->known.regions, &self->known.pool,
-                      region_allowance(self->options.budget, self->given + count));
+                      region_candidates(self, self->given + count));
     score_proposals(self);
     if (self->newly_learned) {
         rescore(self, count);
@@ -218,7 +219,7 @@ ss_generator *ss_ranked_new(const ss_generator_options *options, GError **error)
                 options->seeds->len);
         return NULL;
     }
-    ranking_model *model = model_new(options->seeds, options->budget,
+    ranking_model *model = model_new(options->seeds, LEAST_REGION_CANDIDATES + options->budget,
                                      ss_derive_key(options->seed, "hidden seeds"), error);
     if (!model) {
         return NULL;

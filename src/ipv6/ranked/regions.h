@@ -14,11 +14,6 @@ void region_queue_free(region_queue *regions);
 // Counts `host` in the region that leaves `loose` free.
 void region_queue_note(region_queue *regions, ss_ipv6 host, nybble_set loose);
 
-// How many candidates the regions should have added once `given` of the budget have been given.
-static inline uint64_t region_allowance(uint64_t budget, uint64_t given) {
-    return 20000 + budget / 2 + 3 * given;
-}
-
 // Proposes regions until they have added `total` candidates in all, or none is left.
 void region_queue_fill(region_queue *regions, candidate_pool *pool, uint64_t total);
 
