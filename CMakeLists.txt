@@ -35,6 +35,7 @@ pkg_check_modules(CAIRO REQUIRED IMPORTED_TARGET cairo cairo-svg cairo-png)
 # Only its header: the library is loaded on demand.
 pkg_check_modules(OPENBLAS REQUIRED openblas)
 find_library(CSV_LIBRARY csv REQUIRED)
+find_library(SVM_LIBRARY svm REQUIRED)
 # XGBoost's CMake package needs its command-line tool, and not every build has a .pc file.
 find_library(XGBOOST_LIBRARY xgboost REQUIRED)
 find_path(XGBOOST_INCLUDE xgboost/c_api.h REQUIRED)
@@ -51,7 +52,7 @@ function(add_layer name)
 endfunction()
 
 add_layer(base PkgConfig::BASE ${CSV_LIBRARY} Threads::Threads m)
-add_layer(learn ss_base ${XGBOOST_LIBRARY} ${CMAKE_DL_LIBS})
+add_layer(learn ss_base ${XGBOOST_LIBRARY} ${SVM_LIBRARY} ${CMAKE_DL_LIBS})
 target_include_directories(ss_learn SYSTEM PRIVATE ${OPENBLAS_INCLUDE_DIRS})
 add_layer(geo ss_base PkgConfig::MMDB)
 add_layer(net ss_base PkgConfig::NET)

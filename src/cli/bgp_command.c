@@ -5,6 +5,8 @@ static const cli_command COMMANDS[] = {
     {"features", bgp_features_command, "Write the graph features of ASes, every 5 minutes"},
     {"detect", bgp_detect_command, "Report routing anomalies and hijacks as JSON lines"},
     {"prefixes", bgp_prefixes_command, "Print the routed space, for -w"},
+    {"train", bgp_train_command, "Train a classifier on labelled features"},
+    {"eval", bgp_eval_command, "Compare the classifiers and the detector on known events"},
     {0},
 };
 

@@ -29,6 +29,8 @@ int bgp_dump_command(int argc, char **argv, GError **error);
 int bgp_features_command(int argc, char **argv, GError **error);
 int bgp_detect_command(int argc, char **argv, GError **error);
 int bgp_prefixes_command(int argc, char **argv, GError **error);
+int bgp_train_command(int argc, char **argv, GError **error);
+int bgp_eval_command(int argc, char **argv, GError **error);
 int ipv6_command(int argc, char **argv, GError **error);
 int ipv6_train_command(int argc, char **argv, GError **error);
 int ipv6_clusters_command(int argc, char **argv, GError **error);

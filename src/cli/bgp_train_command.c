@@ -1,0 +1,97 @@
+#include "bgp_windows_options.h"
+#include "commands.h"
+#include "smartscan/base/output_file.h"
+#include "smartscan/base/random.h"
+#include "smartscan/bgp/classify.h"
+
+#include <string.h>
+
+typedef struct {
+    ss_windows_options windows;
+    const char *output, *classifier;
+    cli_count seed;
+    bool quiet;
+} train_settings;
+
+#define AT(member) offsetof(train_settings, member)
+
+static const cli_option OPTIONS[] = {
+    WINDOWS_OPTIONS(train_settings),
+    {"output", 'o', OPTION_TEXT, AT(output), "FILE", "Write the model here"},
+    {"classifier", 0, OPTION_TEXT, AT(classifier), "NAME", "nb, dt, rf, svm or mlp (svm)"},
+    {"seed", 'e', OPTION_COUNT, AT(seed), "N", "Key of the trees and the MLP (0)"},
+    {"quiet", 'q', OPTION_FLAG, AT(quiet), NULL, "Print only errors"},
+    {0},
+};
+
+static const cli_syntax SYNTAX = {
+    "smartscan bgp train", "TABLE... [--events FILE] -o MODEL",
+    "Trains a classifier for bgp detect --model, on z-scores that use only the past.\n\n"
+    "  smartscan bgp train --events events.csv ttnet.csv indosat.csv -o model.json" WINDOWS_HELP,
+    OPTIONS};
+
+static void describe(const ss_window_model *model, const ss_windows *windows) {
+    g_autofree char *features = ss_window_model_features(model, windows->features);
+    cli_say("trained %s on %u events, with an F1 of %.2f across the folds; it reads %s",
+            model->classifier->name, windows->events->len, model->search_f1, features);
+    g_autoptr(ss_samples) quiet = ss_windows_of(windows, SS_CAUSAL, SS_QUIET);
+    if (quiet->rows > 0) {
+        ss_confusion confusion = ss_window_model_classify(model, quiet, NULL);
+        cli_say("it flags %.1f%% of the %zu quiet windows", 100 * ss_false_alarm_rate(&confusion),
+                quiet->rows);
+    } else {
+        cli_say("the tables hold no quiet period, so its false alarms are unmeasured");
+    }
+}
+
+static bool save(const ss_window_model *model, char **features, ss_output_file *file,
+                 GError **error) {
+    g_autoptr(json_object) json = ss_window_model_json(model, features);
+    const char *text = json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY);
+    if (!ss_output_file_start(file, 0, error)) {
+        return false;
+    }
+    ss_output_file_write(file, text, strlen(text));
+    ss_output_file_write(file, "\n", 1);
+    return ss_output_file_flush(file, error);
+}
+
+static bool train(const train_settings *settings, GError **error) {
+    if (!settings->output) {
+        return ss_fail(error, "name the model's file with -o; see smartscan bgp train --help");
+    }
+    const ss_classifier *classifier =
+        settings->classifier ? ss_classifier_find(settings->classifier, error) : &SS_SVM;
+    g_autoptr(GArray) sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
+    g_autoptr(ss_windows) windows =
+        classifier ? ss_windows_load(&settings->windows, sources, error) : NULL;
+    if (!windows) {
+        return false;
+    }
+    g_autoptr(GPtrArray) files = ss_output_files_new();
+    ss_output_file *file = ss_output_file_open(settings->output, sources, files, error);
+    g_autoptr(ss_samples) samples = ss_windows_without(windows, SS_CAUSAL, SS_QUIET);
+    if (!file || !ss_window_model_can_train(samples, error) ||
+        (classifier->prepare && !classifier->prepare(error))) {
+        return false;
+    }
+    g_autoptr(GArray) subsets = ss_subsets_select(samples, SS_SUBSET_SIZES);
+    g_autoptr(ss_window_model) model =
+        ss_window_model_search(classifier, samples, &g_array_index(subsets, ss_subset, 0),
+                               subsets->len, ss_derive_key(settings->seed.value, "classifiers"));
+    if (!save(model, windows->features, file, error)) {
+        return false;
+    }
+    if (!settings->quiet) {
+        describe(model, windows);
+    }
+    return true;
+}
+
+int bgp_train_command(int argc, char **argv, GError **error) {
+    train_settings settings = {0};
+    bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &settings.windows.tables, error) &&
+              train(&settings, error);
+    g_strfreev(settings.windows.tables);
+    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+}
