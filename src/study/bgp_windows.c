@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-enum { MOST_WINDOWS = 200000, MOST_EVENTS = 200 };
+enum { MOST_WINDOWS = 100000, MOST_EVENTS = 64 };
 
 static const char *const NOT_FEATURES[] = {"event", "category", "window", "label",
                                            "time",  "asn",      "",       NULL};
