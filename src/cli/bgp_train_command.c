@@ -18,7 +18,7 @@ typedef struct {
 static const cli_option OPTIONS[] = {
     WINDOWS_OPTIONS(train_settings),
     {"output", 'o', OPTION_TEXT, AT(output), "FILE", "Write the model here"},
-    {"classifier", 0, OPTION_TEXT, AT(classifier), "NAME", "nb, dt, rf, svm or mlp (svm)"},
+    {"classifier", 0, OPTION_TEXT, AT(classifier), "NAME", "nb, dt, rf, svm or mlp (nb)"},
     {"seed", 'e', OPTION_COUNT, AT(seed), "N", "Key of the trees and the MLP (0)"},
     {"quiet", 'q', OPTION_FLAG, AT(quiet), NULL, "Print only errors"},
     {0},
@@ -61,7 +61,7 @@ static bool train(const train_settings *settings, GError **error) {
         return ss_fail(error, "name the model's file with -o; see smartscan bgp train --help");
     }
     const ss_classifier *classifier =
-        settings->classifier ? ss_classifier_find(settings->classifier, error) : &SS_SVM;
+        settings->classifier ? ss_classifier_find(settings->classifier, error) : &SS_NAIVE_BAYES;
     g_autoptr(GArray) sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
     g_autoptr(ss_windows) windows =
         classifier ? ss_windows_load(&settings->windows, sources, error) : NULL;

@@ -37,7 +37,7 @@ done
 # The same windows as a labelled table, saved by a spreadsheet, give the same model.
 "$SMARTSCAN" bgp train --events "$events" indosat.csv tm.csv -o timed.json 2>said
 grep -q "flags 0.0% of the 68 quiet windows" said || fail "train said: $(cat said)"
-holds timed.json '.version == 1 and .classifier == "svm" and .search_f1 == 1'
+holds timed.json '.version == 1 and .classifier == "nb" and .search_f1 == 1'
 {
     printf '\xef\xbb\xbfLeaks\r\nEvent;Category;Window;Label;Closeness;Eigenvector;PageRank\r\n;;\r\n'
     awk -F, -v OFS=';' -v ORS='\r\n' 'FNR > 1 {
