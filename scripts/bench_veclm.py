@@ -17,6 +17,7 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from typing import Any
 
 os.environ.update(OMP_NUM_THREADS="1", OPENBLAS_NUM_THREADS="1", MKL_NUM_THREADS="1")
 
@@ -71,7 +72,7 @@ class Model(nn.Module):
         for parameter in parameters:
             parameter.copy_(self.read(*parameter.shape))
 
-    def read_attention(self, attention: nn.Module, norm: nn.Module) -> None:
+    def read_attention(self, attention: Any, norm: Any) -> None:
         width, matrices, biases = self.width, [], []
         for parts in (1, 2):
             matrices.append(self.read(parts, width, width)[:, self.by_head])
@@ -81,7 +82,7 @@ class Model(nn.Module):
         attention.out_proj.weight.copy_(self.read(width, width)[:, self.by_head])
         self.read_into(attention.out_proj.bias, norm.weight, norm.bias)
 
-    def read_feed_forward(self, layer: nn.Module, norm: nn.Module) -> None:
+    def read_feed_forward(self, layer: Any, norm: Any) -> None:
         hidden = layer.linear1.out_features
         layer.linear1.weight.copy_(self.read(hidden, PADDED_WIDTH)[:, : self.width])
         self.read_into(layer.linear1.bias)

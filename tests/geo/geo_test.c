@@ -48,7 +48,7 @@ TEST(every_layout_gives_its_fields) {
 TEST(walking_ranges_agrees_with_single_look_ups) {
     const char *files[] = {"data/mmdb/samples/GeoLite2-ASN-Test.mmdb",
                            "data/mmdb/samples/GeoLite2-City-Test.mmdb"};
-    g_autoptr(ss_geo) geo = load(files[0], files[1], ss_range_of_prefix(0, 0));
+    g_autoptr(ss_geo) geo = load(files[0], files[1], (ss_range){0, SS_FIRST_STAND_IN - 1});
     assert_true(geo->segments->len > 100);
     uint32_t next = 0;
     for (guint i = 0; i < geo->segments->len; i++) {
@@ -61,7 +61,7 @@ TEST(walking_ranges_agrees_with_single_look_ups) {
         g_autoptr(ss_geo) single = load(files[0], files[1], (ss_range){address, address});
         assert_memory_equal(place_at(single, address), place_at(geo, address), sizeof(ss_place));
     }
-    assert_int_equal(next, 0);
+    assert_int_equal(next, SS_FIRST_STAND_IN);
 }
 
 TEST(a_file_that_is_no_database_is_named) {

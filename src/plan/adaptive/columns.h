@@ -10,27 +10,24 @@
 
 enum { FEATURE_SET = 1 };
 
+// clang-format off
 // What one ledger says about a block. Rates other than the first are relative to it.
 #define LEDGER_FEATURES(X)                                                                         \
-    X(RATE)                                                                                        \
-    X(RATE_22)                                                                                     \
-    X(RATE_20)                                                                                     \
-    X(RATE_18) X(RATE_STRETCH) X(RATE_16) X(RATE_12) X(RATE_AS) X(RATE_ALL) X(TRIED) X(FOUND)      \
-        X(TRIED_22) X(FOUND_22) X(FOUND_STRETCH) X(FOUND_AS) X(NEAREST) X(ADJACENT)
+    X(RATE) X(RATE_22) X(RATE_20) X(RATE_18) X(RATE_STRETCH) X(RATE_16) X(RATE_12) X(RATE_AS)      \
+    X(RATE_ALL) X(TRIED) X(FOUND) X(TRIED_22) X(FOUND_22) X(FOUND_STRETCH) X(FOUND_AS) X(NEAREST)  \
+    X(ADJACENT)
 
 #define SHAPE_FEATURES(X) X(AS_SIZE) X(STRETCH_SIZE) X(HOSTS) X(HOSTS_UNTRIED) X(RATE_ON_HOSTS)
 
 #define ADDRESS_FEATURES(X)                                                                        \
-    X(LOCAL_RATE)                                                                                  \
-    X(BLOCK_RATE)                                                                                  \
-    X(HITS_30)                                                                                     \
-    X(SILENT_30) X(HITS_29) X(SILENT_29) X(HITS_28) X(SILENT_28) X(RATE_27) X(RATE_26) X(RATE_25)  \
-        X(HITS_1) X(SILENT_1) X(HITS_4) X(SILENT_4) X(RATE_8) X(RATE_32) X(HIT_BELOW) X(HIT_ABOVE) \
-            X(HIT_NEAREST) X(HIT_FARTHER) X(STRIDE_HITS) X(LAST_BYTE) X(LOW_BITS) X(BYTE_LIFT)     \
-                X(TWIN_HITS) X(TWIN_SILENT) X(GROUP_BYTE_HITS) X(GROUP_BYTE_LIFT)                  \
-                    X(OPEN_ELSEWHERE) X(CLOSED_ELSEWHERE) X(HOST_NEAREST) X(HOSTS_4)               \
-                        X(HOST_RATE_29) X(HOST_RATE_27) X(BLOCK_RATE_ON_HOSTS) X(LIKENESS)         \
-                            X(IN_HISTORY) X(HISTORY_NEAREST) X(HISTORY_8)
+    X(LOCAL_RATE) X(BLOCK_RATE) X(HITS_30) X(SILENT_30) X(HITS_29) X(SILENT_29) X(HITS_28)         \
+    X(SILENT_28) X(RATE_27) X(RATE_26) X(RATE_25) X(HITS_1) X(SILENT_1) X(HITS_4) X(SILENT_4)      \
+    X(RATE_8) X(RATE_32) X(HIT_BELOW) X(HIT_ABOVE) X(HIT_NEAREST) X(HIT_FARTHER) X(STRIDE_HITS)    \
+    X(LAST_BYTE) X(LOW_BITS) X(BYTE_LIFT) X(TWIN_HITS) X(TWIN_SILENT) X(GROUP_BYTE_HITS)           \
+    X(GROUP_BYTE_LIFT) X(OPEN_ELSEWHERE) X(CLOSED_ELSEWHERE) X(HOST_NEAREST) X(HOSTS_4)            \
+    X(HOST_RATE_29) X(HOST_RATE_27) X(BLOCK_RATE_ON_HOSTS) X(LIKENESS) X(IN_HISTORY)               \
+    X(HISTORY_NEAREST) X(HISTORY_8)
+// clang-format on
 
 #define AS_ENUMERATOR(name) F_##name,
 
