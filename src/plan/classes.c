@@ -159,8 +159,10 @@ void ranking_take(ranking *self, ss_round *round, uint64_t pairs) {
             if (round->pair_count >= pairs) {
                 return;
             }
-            target_run run = g_array_index(entry->runs, target_run,
-                                           ss_permutation_at(&order, self->next_run % order.size));
+            bool first_pass = self->next_run < order.size;
+            uint64_t place = first_pass ? self->next_run : self->next_run - order.size;
+            target_run run =
+                g_array_index(entry->runs, target_run, ss_permutation_at(&order, place));
             ss_mask mask = ss_mask_minus(ss_mask_span(run.first, run.last),
                                          ss_pairset_get(reached, run.block, self->port));
             if (!entry->replies) {
@@ -170,8 +172,7 @@ void ranking_take(ranking *self, ss_round *round, uint64_t pairs) {
                                 ? SS_MASK_FULL
                                 : ss_pairset_get(reached, run.block, self->first_port);
             ss_round_add(round, run.block, self->port,
-                         self->next_run < order.size ? ss_mask_minus(mask, tried)
-                                                     : ss_mask_and(mask, tried));
+                         first_pass ? ss_mask_minus(mask, tried) : ss_mask_and(mask, tried));
         }
     }
 }

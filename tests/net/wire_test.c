@@ -143,12 +143,24 @@ static void cap_net_raw_is_needed_and_enough(void **state G_GNUC_UNUSED) {
     cap_free(few);
 }
 
+static uint64_t frames_received(void) {
+    g_autofree char *table = NULL;
+    assert_true(g_file_get_contents("/proc/net/dev", &table, NULL, NULL));
+    char *counters = strstr(table, "scan0:");
+    assert_non_null(counters);
+    g_ascii_strtoull(counters + strlen("scan0:"), &counters, 10); // bytes
+    return g_ascii_strtoull(counters, NULL, 10);
+}
+
 static void a_round_completes_while_the_caller_is_away(void **state G_GNUC_UNUSED) {
     for (size_t i = 0; i < G_N_ELEMENTS(LINKS); i++) {
         // Four times the replies that the capture's buffer holds at this rate.
         g_autoptr(scan) s = open_scan((ss_wire_options){.link = LINKS[i], .rate = 16000}, 16);
+        uint64_t enough = frames_received() + 45000;
         s->wire->submit(s->wire, s->round);
-        g_usleep(2500000);
+        for (int waits = 0; waits < 600 && frames_received() < enough; waits++) {
+            g_usleep(100000);
+        }
         assert_true(s->wire->poll(s->wire, 0, NULL));
         assert_true(s->wire->traffic.valid_replies > 25000);
         await_settled(s);
@@ -199,7 +211,8 @@ static void late_replies_are_delivered(void **state G_GNUC_UNUSED) {
     s->wire->submit(s->wire, s->round);
     await_settled(s);
     assert_true(s->wire->traffic.valid_replies < 256);
-    for (int i = 0; i < 300 && s->wire->traffic.valid_replies < 256; i++) {
+    int64_t deadline_us = g_get_monotonic_time() + 30L * G_USEC_PER_SEC;
+    while (s->wire->traffic.valid_replies < 256 && g_get_monotonic_time() < deadline_us) {
         assert_true(s->wire->poll(s->wire, 100, NULL));
     }
     shell(ON_HOST "tc qdisc del dev host0 root");
