@@ -59,11 +59,11 @@ static void add_importance(const evaluation *work, const uint32_t *order, const 
     ss_plot_cells(ss_report_plot(work->report, plot), "share of importance", cells, count, count);
     ss_table *table = ss_report_data(
         work->report, ss_table_new(name, "The same as a table.", (const char *const *)names));
-    for (size_t cell = 0; cell < count * count; cell++) {
-        if (cell % count == 0) {
-            ss_table_text(table, "%s", ports[cell / count]);
+    for (size_t row = 0; row < count; row++) {
+        ss_table_text(table, "%s", ports[row]);
+        for (size_t column = 0; column < count; column++) {
+            ss_table_share(table, cells[row * count + column]);
         }
-        ss_table_share(table, cells[cell]);
     }
 }
 

@@ -147,7 +147,8 @@ static void search_from(const clique_work *work, uint32_t node, uint32_t *column
     uint32_t degree = degree_of(work->graph, node);
     search within = {degree_of(later, node) / 64 + 1, degree_of(later, node),
                      later->neighbours + later->starts[node], .counts = counts};
-    g_autofree uint64_t *rows = within.rows = g_new0(uint64_t, (degree + 1) * within.words);
+    g_autofree uint64_t *rows = g_new0(uint64_t, (degree + 1) * within.words);
+    within.rows = rows;
     g_autofree uint64_t *candidates = g_new0(uint64_t, (within.width + 2) * within.words);
     g_autofree uint32_t *excluded = g_new(uint32_t, ((size_t)degree + 2) * (within.width + 2));
     for (uint32_t row = 0; row < within.width; row++) {

@@ -7,10 +7,12 @@ static inline uint32_t degree_of(const ss_graph *graph, uint32_t node) {
     return graph->starts[node + 1] - graph->starts[node];
 }
 
+// NOLINTBEGIN(bugprone-macro-parentheses): `other` is a name being declared
 #define FOR_EACH_NEIGHBOUR(other, graph, node)                                                     \
     for (const uint32_t *other = (graph)->neighbours + (graph)->starts[node],                      \
                         *end_of_##other = (graph)->neighbours + (graph)->starts[(node) + 1];       \
-         (other) < end_of_##other; (other)++) // NOLINT
+         (other) < end_of_##other; (other)++)
+// NOLINTEND(bugprone-macro-parentheses)
 
 bool add_path_features(const ss_graph *graph, ss_node_features *features, GError **error);
 bool add_clique_features(const ss_graph *graph, ss_node_features *features, GError **error);
