@@ -28,6 +28,11 @@ json_object *ss_json_get(json_object *object, const char *pointer, json_type typ
     return json_object_is_type(member, type) ? member : NULL;
 }
 
+const char *ss_json_get_text(json_object *object, const char *pointer) {
+    json_object *text = ss_json_get(object, pointer, json_type_string);
+    return text ? json_object_get_string(text) : "";
+}
+
 json_object *ss_json_text(const char *text) {
     g_autofree char *valid = g_utf8_make_valid(text, -1);
     return json_object_new_string(valid);

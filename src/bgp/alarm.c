@@ -47,13 +47,9 @@ char *ss_alarm_describe(const ss_alarm *alarm) {
                            start);
 }
 
-static const char *text_at(json_object *record, const char *pointer) {
-    json_object *text = ss_json_get(record, pointer, json_type_string);
-    return text ? json_object_get_string(text) : "";
-}
-
 static bool read_time(json_object *record, const char *pointer, int64_t *seconds, GError **error) {
-    g_autoptr(GDateTime) time = g_date_time_new_from_iso8601(text_at(record, pointer), NULL);
+    g_autoptr(GDateTime) time =
+        g_date_time_new_from_iso8601(ss_json_get_text(record, pointer), NULL);
     *seconds = time ? g_date_time_to_unix(time) : -1;
     return (*seconds >= 0 && *seconds <= 2 * (int64_t)UINT32_MAX) ||
            ss_fail(error, "'%s' is not a time such as 2008-02-24T18:47:57Z", pointer + 1);
@@ -65,7 +61,8 @@ static bool read_alarm(json_object *record, ss_alarm *alarm, GError **error) {
         return ss_fail(error, "the alarm has a newer format; upgrade smartscan");
     }
     size_t kind = 0;
-    while (kind < G_N_ELEMENTS(KINDS) && !g_str_equal(KINDS[kind], text_at(record, "/kind"))) {
+    while (kind < G_N_ELEMENTS(KINDS) &&
+           !g_str_equal(KINDS[kind], ss_json_get_text(record, "/kind"))) {
         kind++;
     }
     json_object *as = ss_json_get(record, "/as", json_type_int);
@@ -80,7 +77,7 @@ static bool read_alarm(json_object *record, ss_alarm *alarm, GError **error) {
            read_time(record, "/end", &alarm->end, error) &&
            (alarm->start <= alarm->end || ss_fail(error, "the alarm ends before it starts")) &&
            (kind == SS_ALARM_FEATURES ||
-            ss_bgp_prefix_parse(text_at(record, "/prefix"), &alarm->prefix) ||
+            ss_bgp_prefix_parse(ss_json_get_text(record, "/prefix"), &alarm->prefix) ||
             ss_fail(error, "'prefix' is not a prefix such as 192.0.2.0/24"));
 }
 

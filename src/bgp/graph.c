@@ -2,25 +2,16 @@
 
 #include "smartscan/base/address.h"
 #include "smartscan/base/input.h"
+#include "smartscan/base/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 enum { LINK_LIMIT = 1 << 25 };
 
-static int by_number(const void *a, const void *b) {
-    return (*(const uint32_t *)a > *(const uint32_t *)b) -
-           (*(const uint32_t *)a < *(const uint32_t *)b);
-}
-
-static int by_arc(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
-}
-
 uint32_t ss_graph_node(const ss_graph *graph, uint32_t as_number) {
-    const uint32_t *found =
-        bsearch(&as_number, graph->as_numbers, graph->node_count, sizeof as_number, by_number);
+    const uint32_t *found = bsearch(&as_number, graph->as_numbers, graph->node_count,
+                                    sizeof as_number, ss_uint32_compare);
     return found ? (uint32_t)(found - graph->as_numbers) : UINT32_MAX;
 }
 
@@ -30,7 +21,7 @@ ss_graph *ss_graph_new(const ss_as_link *links, size_t count) {
         arcs[2 * i] = (uint64_t)links[i].a << 32 | links[i].b;
         arcs[2 * i + 1] = (uint64_t)links[i].b << 32 | links[i].a;
     }
-    qsort(arcs, 2 * count, sizeof *arcs, by_arc);
+    qsort(arcs, 2 * count, sizeof *arcs, ss_uint64_compare);
     ss_graph *graph = g_new(ss_graph, 1);
     *graph = (ss_graph){0, g_new(uint32_t, 2 * count + 1), g_new(uint32_t, 2 * count + 1),
                         g_new(uint32_t, 2 * count + 1)};

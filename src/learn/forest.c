@@ -93,22 +93,17 @@ static void pad_trees(ss_forest *forest) {
     }
 }
 
-static const char *setting(json_object *document, const char *pointer) {
-    json_object *text = ss_json_get(document, pointer, json_type_string);
-    return text ? json_object_get_string(text) : "";
-}
-
 static bool check_settings(json_object *document, uint32_t feature_count, GError **error) {
-    if (!g_str_equal(setting(document, "/learner/objective/name"), "binary:logistic")) {
+    if (!g_str_equal(ss_json_get_text(document, "/learner/objective/name"), "binary:logistic")) {
         return ss_fail(error, "not an XGBoost model with the objective binary:logistic");
     }
     // From version 3.1 the score is written as a vector.
-    const char *base = setting(document, "/learner/learner_model_param/base_score");
+    const char *base = ss_json_get_text(document, "/learner/learner_model_param/base_score");
     if (g_ascii_strtod(base + (*base == '['), NULL) != 0.5) {
         return ss_fail(error, "its base_score is not 0.5");
     }
-    guint64 count =
-        g_ascii_strtoull(setting(document, "/learner/learner_model_param/num_feature"), NULL, 10);
+    guint64 count = g_ascii_strtoull(
+        ss_json_get_text(document, "/learner/learner_model_param/num_feature"), NULL, 10);
     return count == feature_count ||
            ss_fail(error, "it has %" G_GUINT64_FORMAT " features, not %u", count, feature_count);
 }

@@ -1,6 +1,7 @@
 #include "smartscan/plan/schema.h"
 
 #include "smartscan/base/random.h"
+#include "smartscan/base/sort.h"
 
 #include <string.h>
 
@@ -123,10 +124,6 @@ GArray *ss_schema_from_json(json_object *names) {
     return names ? g_steal_pointer(&schema) : NULL;
 }
 
-static int by_number(const void *a, const void *b) {
-    return (int)*(const uint32_t *)a - (int)*(const uint32_t *)b;
-}
-
 ss_vectors *ss_vectors_new(const GArray *schema, const ss_geo *geo) {
     g_autoptr(GHashTable) known = g_hash_table_new(hash_feature, same_feature);
     for (guint i = 0; i < schema->len; i++) {
@@ -148,7 +145,7 @@ ss_vectors *ss_vectors_new(const GArray *schema, const ss_geo *geo) {
                 g_array_append_val(numbers, number);
             }
         }
-        g_array_sort(numbers, by_number);
+        g_array_sort(numbers, ss_uint32_compare);
         g_autoptr(GBytes) vector = g_bytes_new(numbers->data, numbers->len * sizeof(uint32_t));
         void *index;
         if (!g_hash_table_lookup_extended(indexes, vector, NULL, &index)) {

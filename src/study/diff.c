@@ -3,6 +3,7 @@
 #include "metadata.h"
 #include "scanned_targets.h"
 #include "smartscan/base/ports.h"
+#include "smartscan/base/sort.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -22,11 +23,6 @@ static uint64_t key_of(uint32_t address, uint32_t port) {
 
 static uint64_t key_at(const pair_list *list, guint index) {
     return index < list->keys->len ? g_array_index(list->keys, uint64_t, index) : UINT64_MAX;
-}
-
-static int by_key(const void *a, const void *b) {
-    return (*(const uint64_t *)a > *(const uint64_t *)b) -
-           (*(const uint64_t *)a < *(const uint64_t *)b);
 }
 
 static bool append_pair(void *context, uint32_t address, uint32_t port, GError **error) {
@@ -49,7 +45,7 @@ static bool load_pairs(pair_list *list, const char *source, const char *protocol
                                error)) {
         return false;
     }
-    g_array_sort(list->keys, by_key);
+    g_array_sort(list->keys, ss_uint64_compare);
     guint kept = 0;
     for (guint i = 0; i < list->keys->len; i++) {
         if (!kept || key_at(list, i) != key_at(list, kept - 1)) {
@@ -90,7 +86,7 @@ typedef struct {
 
 static int by_pair(const void *key, const void *entry) {
     const ss_change *change = entry;
-    return by_key(key, &(uint64_t){key_of(change->address, change->port)});
+    return ss_uint64_compare(key, &(uint64_t){key_of(change->address, change->port)});
 }
 
 static bool note_probe(void *context, uint32_t address, uint32_t port, GError **error) {

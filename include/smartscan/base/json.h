@@ -13,6 +13,9 @@ json_object *ss_json_parse(const char *text, size_t size, GError **error);
 // The member at a JSON pointer such as "/a/b", or NULL when it is absent or of another type.
 json_object *ss_json_get(json_object *object, const char *pointer, json_type type);
 
+// The same for a string, with "" in place of NULL.
+const char *ss_json_get_text(json_object *object, const char *pointer);
+
 // Outside text, made valid UTF-8.
 json_object *ss_json_text(const char *text);
 
