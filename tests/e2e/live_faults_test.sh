@@ -44,7 +44,7 @@ rm out.txt
     sleep 1.5
     on_host nft insert rule ip test_host input drop
 ) &
-refuses "replies have stopped" "${scan[@]:1}" --state state
+refuses "replies have stopped" "${scan[@]:1}" -e 1 -r 5000 --state state
 holds out.json '.complete == false and .ports["80"].recall_lower_bound == 0'
 
 # With no reply at all, no recall is claimed.
@@ -57,7 +57,7 @@ sort out.txt | cmp - open.txt
 
 # Most of the newest history's responders are silent.
 seq -f '198.18.5.%g' 1 20 >gone.txt
-refuses "newest history" -q -p 80 198.18.0.0/21 -c 0.5 --tpr 0.9 --history gone.txt -m out.json
+refuses "newest history" -q -p 80 198.18.0.0/21 -c 0.5 -e 1 --tpr 0.9 --history gone.txt -m out.json
 holds out.json '.ports["80"].recall_lower_bound == 0'
 
 # The first hit reaches a pipe at once, and a reader that has left ends the scan.
@@ -67,7 +67,7 @@ for disposition in - ''; do
     (
         # shellcheck disable=SC2064
         trap "$disposition" PIPE
-        "$SMARTSCAN" -q -p 80 198.18.0.0/17 -r 500 2>pipe.err | head -n 1 >first.txt
+        "$SMARTSCAN" -q -p 80 198.18.0.0/17 -e 1 -r 500 2>pipe.err | head -n 1 >first.txt
     ) || status=$?
     if [ $status -ne 1 ] || [ $SECONDS -gt 10 ] || [ ! -s first.txt ]; then
         fail "piped into head: status $status after $SECONDS s"

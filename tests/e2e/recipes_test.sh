@@ -7,7 +7,7 @@ cp targets.txt own-networks.txt
 # recipe FILE PATTERN: the command of the line that matches, with this folder's paths.
 recipe() {
     grep -m1 -- "$2" "$examples/$1" |
-        sed 's|.*smartscan-periodic|smartscan-periodic|; s|/[a-z/]*/smartscan/||g; s|$| -c 0.2|'
+        sed 's|.*smartscan-periodic|smartscan-periodic|; s|/[a-z/]*/smartscan/||g; s|$| -c 0.2 -e 1|'
 }
 
 weekly=$(recipe crontab '^17')

@@ -12,13 +12,13 @@ files=(-o out.csv -m out.json --probe-log out.log)
 
 # Kills at a random moment of the time that an unbroken run takes, until one run gets through.
 survives_kills() {
-    local start took kills=0 status
+    local start took kills=0 status signals=(KILL KILL INT TERM)
     start=$(date +%s%N)
     "${scan[@]}" "$@" -o whole.csv -m whole.json --probe-log whole.log
     took=$((($(date +%s%N) - start) / 1000000 + 20))
     while [ $kills -lt "${KILLS:-4}" ]; do
         status=0
-        timeout --foreground -s "$(shuf -n1 -e KILL KILL INT TERM)" "$((1 + RANDOM % took))e-3" \
+        timeout --foreground -s "${signals[RANDOM % 4]}" "$((1 + RANDOM % took))e-3" \
             "${scan[@]}" "$@" "${files[@]}" --state state 2>/dev/null || status=$?
         [ $status -eq 0 ] || kills=$((kills + 1))
         [ $status -eq 0 ] || "${scan[@]}" "$@" "${files[@]}" --state state
@@ -41,7 +41,7 @@ stop_half_way() {
 }
 
 # The scan keeps its seed, its files and its history, whatever is named now.
-stop_half_way --tpr 0.9 --history earlier.csv
+stop_half_way --tpr 0.9 --history earlier.csv -e 7
 seed=$(jq .seed out.json)
 mv earlier.csv moved.csv
 for change in "ports:-p 80" "targets:10.1.0.0/24" "seed:-e 1" "--tpr:--tpr 0.8" "payloads:--probe-args linux" "-f:-f saddr"; do

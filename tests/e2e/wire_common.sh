@@ -31,7 +31,7 @@ for block in range(256):
 
 # rows ARGUMENT...: the sorted rows of a short scan, on one line
 rows() {
-    "$SMARTSCAN" -q -c 1 "$@" | sort -V | xargs
+    "$SMARTSCAN" -q -c 1 --seed 1 "$@" | sort -V | xargs
 }
 
 # await_rows FILE: returns once the latest background scan has written some

@@ -14,14 +14,18 @@ printf '%s\n' 2001:db8:1::{7,1a,ff} 2001:db8:1:2::{1,80} >planted
 printf '%s\n' 2001:db8:1::/120 2001:db8:1:2::/120 >targets
 answer6_from planted
 count6 marked "ip6 daddr 2001:db8:1::/48 ip6 flowlabel 54321 ip6 hoplimit 64"
+# Responders are probed again after a long silence, so only the metadata knows the total.
+probes=0
 for link in sendmmsg xdp; do
     for probe in "tcp_synscan -p 80" "udp -p 53" icmp_echoscan; do
         # shellcheck disable=SC2086 # a module and its port
         same "$probe by $link" "$(sort -V planted | xargs)" \
             "$(rows -M $probe -I targets --link $link -m meta.json)"
+        holds meta.json '.probes >= 512'
+        probes=$((probes + $(jq .probes meta.json)))
     done
 done
-expect "probes with the flow label" "$(counted6 marked)" $((6 * 512))
+expect "probes with the flow label" "$(counted6 marked)" $probes
 holds meta.json '.source_ips == ["2001:db8:ffff::2"] and .gateway_ip == "2001:db8:ffff::1" and
     .gateway_mac == "02:00:00:00:00:02"'
 

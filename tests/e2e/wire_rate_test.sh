@@ -5,14 +5,14 @@ source "$SOURCE/tests/e2e/wire_common.sh"
 
 # rate_holds PACKETS_A_SECOND ARGUMENT...: a busy machine may fall short of it, but never exceed it
 rate_holds() {
-    record_probes seen "$SMARTSCAN" -c 1 -q "${@:2}" -o found
+    record_probes seen "$SMARTSCAN" -c 1 -q --seed 1 "${@:2}" -o found
     expect "${*:2}: most probes in a second" "$(busiest_second seen 0)" \
         $(($1 < 10000 ? $1 / 2 : 10000)) $(($1 * 105 / 100))
 }
 
 # Runs a scan that is stopped for three seconds.
 scan_with_a_stall() {
-    "$SMARTSCAN" -c 1 -q -p 80 -r 1000 198.18.0.0/20 -o found &
+    "$SMARTSCAN" -c 1 -q -p 80 -r 1000 --seed 1 198.18.0.0/20 -m meta.json -o found &
     sleep 1
     kill -STOP $!
     sleep 3
@@ -35,5 +35,6 @@ expect "milliseconds from first copy to last" \
     "$(awk 'NR == 1 { first = $1 } END { printf "%d", ($1 - first) * 1000 }' seen)" 1800 4000
 
 record_probes seen bash -ec scan_with_a_stall
-expect "probes despite a stall" "$(wc -l <seen)" 4096
+holds meta.json '.probes >= 4096'
+expect "probes despite a stall" "$(wc -l <seen)" "$(jq .probes meta.json)"
 expect "most probes in a second, after a stall" "$(busiest_second seen 0)" 500 1050

@@ -25,11 +25,12 @@ each_link_finds_everything_at_its_rate() {
     local link
     for link in sendmmsg xdp; do
         record_probes seen "$SMARTSCAN" -p 80,443 -r 50000 -c 1 -q --link "$link" 198.18.0.0/16 \
-            -m meta.json -o found.csv
+            --seed 1 -m meta.json -o found.csv
         [[ $(jq -r .link meta.json) == "$link" ]]
         expect "$link: wrong or missing rows" "$(sort found.csv | comm -3 - open.csv | wc -l)" 0
-        expect "$link: probes at the host" "$(take_probe_count)" 131072
-        expect "$link: probes in the metadata" "$(jq .probes meta.json)" 131072
+        # A few more than the pairs, if responders were probed again after a silence.
+        expect "$link: probes in the metadata" "$(jq .probes meta.json)" 131072 $((131072 + 64))
+        expect "$link: probes at the host" "$(take_probe_count)" "$(jq .probes meta.json)"
         expect "$link: most probes in a second" "$(busiest_second seen 0)" 25000 52500
     done
 }

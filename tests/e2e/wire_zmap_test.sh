@@ -7,7 +7,7 @@ command -v zmap >/dev/null || exit 77
 
 # matches_zmap FIELDS FILTER ARGUMENT...
 matches_zmap() {
-    local line=(-f "$1" --output-filter "$2" "${@:3}" -O csv -b blocklist -q -c 2 -r 2000
+    local line=(-f "$1" --output-filter "$2" "${@:3}" -O csv -b blocklist -q -c 2 -r 2000 -e 1
         -i scan0 -G 02:00:00:00:00:02 -S 198.19.0.2 198.18.4.0/23)
     zmap "${line[@]}" -v 1 | sort >theirs
     "$SMARTSCAN" "${line[@]}" | sort >ours
