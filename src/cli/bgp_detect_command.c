@@ -151,7 +151,7 @@ static bool detect(const detect_settings *settings, char **paths, GError **error
     return job.out && follow(&job, paths, prefixes, error);
 }
 
-int bgp_detect_command(int argc, char **argv, GError **error) {
+static int bgp_detect_command(int argc, char **argv, GError **error) {
     detect_settings settings = {0};
     g_auto(GStrv) paths = NULL;
     bool ok =
@@ -159,3 +159,7 @@ int bgp_detect_command(int argc, char **argv, GError **error) {
     cli_settings_clear(&SYNTAX, &settings);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command BGP_DETECT_COMMAND = {"detect",
+                                        "Report routing anomalies and hijacks as JSON lines",
+                                        &SYNTAX, .run = bgp_detect_command};

@@ -19,10 +19,13 @@ static bool dump(char **paths, GError **error) {
            !any_damage;
 }
 
-int bgp_dump_command(int argc, char **argv, GError **error) {
+static int bgp_dump_command(int argc, char **argv, GError **error) {
     g_auto(GStrv) paths = NULL;
     bool ok = cli_parse(&SYNTAX, argc, argv, NULL, &paths, error) &&
               (paths || ss_fail(error, "give the MRT files, or - for standard input")) &&
               dump(paths, error);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command BGP_DUMP_COMMAND = {"dump", "Print the routes in MRT files", &SYNTAX,
+                                      .run = bgp_dump_command};

@@ -73,7 +73,7 @@ static bool evaluate(const eval_settings *settings, char **command_line, GError 
     return true;
 }
 
-int bgp_eval_command(int argc, char **argv, GError **error) {
+static int bgp_eval_command(int argc, char **argv, GError **error) {
     g_auto(GStrv) command_line = g_strdupv(argv - 2);
     eval_settings settings = {0};
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &settings.windows.tables, error) &&
@@ -82,3 +82,7 @@ int bgp_eval_command(int argc, char **argv, GError **error) {
     g_strfreev(settings.windows.tables);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command BGP_EVAL_COMMAND = {"eval",
+                                      "Compare the classifiers and the detector on known events",
+                                      &SYNTAX, .run = bgp_eval_command};

@@ -109,7 +109,7 @@ static bool write_features(const features_settings *settings, char **paths, GErr
     return ok;
 }
 
-int bgp_features_command(int argc, char **argv, GError **error) {
+static int bgp_features_command(int argc, char **argv, GError **error) {
     features_settings settings = {0};
     g_auto(GStrv) paths = NULL;
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &paths, error) &&
@@ -117,3 +117,7 @@ int bgp_features_command(int argc, char **argv, GError **error) {
     cli_settings_clear(&SYNTAX, &settings);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command BGP_FEATURES_COMMAND = {"features",
+                                          "Write the graph features of ASes, every 5 minutes",
+                                          &SYNTAX, .run = bgp_features_command};

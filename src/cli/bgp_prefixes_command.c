@@ -37,7 +37,7 @@ static bool write_prefixes(const prefixes_settings *settings, char **paths, GErr
     return out && ss_routed_write(routed, out, error) && !any_damage;
 }
 
-int bgp_prefixes_command(int argc, char **argv, GError **error) {
+static int bgp_prefixes_command(int argc, char **argv, GError **error) {
     prefixes_settings settings = {0};
     g_auto(GStrv) paths = NULL;
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &paths, error) &&
@@ -45,3 +45,6 @@ int bgp_prefixes_command(int argc, char **argv, GError **error) {
               write_prefixes(&settings, paths, error);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command BGP_PREFIXES_COMMAND = {"prefixes", "Print the routed space, for -w", &SYNTAX,
+                                          .run = bgp_prefixes_command};

@@ -88,10 +88,13 @@ static bool train(const train_settings *settings, GError **error) {
     return true;
 }
 
-int bgp_train_command(int argc, char **argv, GError **error) {
+static int bgp_train_command(int argc, char **argv, GError **error) {
     train_settings settings = {0};
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &settings.windows.tables, error) &&
               train(&settings, error);
     g_strfreev(settings.windows.tables);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command BGP_TRAIN_COMMAND = {"train", "Train a classifier on labelled features", &SYNTAX,
+                                       .run = bgp_train_command};

@@ -93,7 +93,7 @@ static bool write_with_zmap_lists(blocklist_settings settings, GError **error) {
     return ok;
 }
 
-int blocklist_command(int argc, char **argv, GError **error) {
+static int blocklist_command(int argc, char **argv, GError **error) {
     blocklist_settings settings = {0};
     g_auto(GStrv) targets = NULL;
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &targets, error) &&
@@ -102,3 +102,7 @@ int blocklist_command(int argc, char **argv, GError **error) {
     cli_settings_clear(&SYNTAX, &settings);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command BLOCKLIST_COMMAND = {"blocklist",
+                                       "Export what a model would skip, for ZMap or masscan",
+                                       &SYNTAX, .run = blocklist_command};

@@ -1,41 +1,31 @@
-// The subcommands. Each gets its own name as argv[0] and returns the exit status; with a status
-// other than 0 it may set `error`, which main prints.
+// The subcommands. Dispatch, the manual pages and the shell completions all read this one tree.
 #pragma once
 
-#include "smartscan/base/error.h"
+#include "options.h"
 
-typedef struct {
+// A command has `syntax` and `run`; a group of them, such as "ipv6", has `members` instead.
+typedef struct cli_command {
     const char *name;
-    int (*run)(int argc, char **argv, GError **error);
     const char *summary;
+    const cli_syntax *syntax;
+    // Gets its own name as argv[0] and returns the exit status; with a status other than 0 it may
+    // set `error`, which main prints.
+    int (*run)(int argc, char **argv, GError **error);
+    const struct cli_command *const *members; // ends with NULL
 } cli_command;
 
-// `commands` ends with an empty row. NULL when none has the name.
-const cli_command *cli_find_command(const cli_command *commands, const char *name);
+// Ends with NULL.
+extern const cli_command *const CLI_COMMANDS[];
 
-// Runs the command of a group, such as "ipv6", that argv[1] names.
-int cli_run_group(const char *group, const cli_command *commands, int argc, char **argv,
-                  GError **error);
+extern const cli_command SCAN_COMMAND, DEMO_COMMAND, DIFF_COMMAND, MERGE_COMMAND;
+extern const cli_command TRAIN_COMMAND, EVAL_COMMAND, BLOCKLIST_COMMAND;
+extern const cli_command IPV6_GENERATE_COMMAND, IPV6_EVAL_COMMAND, IPV6_TRAIN_COMMAND;
+extern const cli_command IPV6_CLUSTERS_COMMAND;
+extern const cli_command BGP_DUMP_COMMAND, BGP_FEATURES_COMMAND, BGP_DETECT_COMMAND;
+extern const cli_command BGP_PREFIXES_COMMAND, BGP_TRAIN_COMMAND, BGP_EVAL_COMMAND;
 
-int scan_command(int argc, char **argv, GError **error);
-int train_command(int argc, char **argv, GError **error);
-int blocklist_command(int argc, char **argv, GError **error);
-int demo_command(int argc, char **argv, GError **error);
-int eval_command(int argc, char **argv, GError **error);
-int merge_command(int argc, char **argv, GError **error);
-int diff_command(int argc, char **argv, GError **error);
-int bgp_command(int argc, char **argv, GError **error);
-int bgp_dump_command(int argc, char **argv, GError **error);
-int bgp_features_command(int argc, char **argv, GError **error);
-int bgp_detect_command(int argc, char **argv, GError **error);
-int bgp_prefixes_command(int argc, char **argv, GError **error);
-int bgp_train_command(int argc, char **argv, GError **error);
-int bgp_eval_command(int argc, char **argv, GError **error);
-int ipv6_command(int argc, char **argv, GError **error);
-int ipv6_train_command(int argc, char **argv, GError **error);
-int ipv6_clusters_command(int argc, char **argv, GError **error);
-int ipv6_generate_command(int argc, char **argv, GError **error);
-int ipv6_eval_command(int argc, char **argv, GError **error);
+// Runs the command that the program's arguments name, or else a scan.
+int cli_dispatch(int argc, char **argv, GError **error);
 
 // One line on stderr, with outside text made harmless.
 void cli_say(const char *format, ...) G_GNUC_PRINTF(1, 2);

@@ -21,7 +21,7 @@ static const cli_syntax SYNTAX = {
 
 static const double TPR = 0.95;
 
-int demo_command(int argc, char **argv, GError **error) {
+static int demo_command(int argc, char **argv, GError **error) {
     demo_settings settings = {0};
     g_auto(GStrv) arguments = NULL;
     if (!cli_parse(&SYNTAX, argc, argv, &settings, &arguments, error)) {
@@ -59,3 +59,6 @@ int demo_command(int argc, char **argv, GError **error) {
     transport->close(transport);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command DEMO_COMMAND = {"demo", "Scan a synthetic network held in memory", &SYNTAX,
+                                  .run = demo_command};

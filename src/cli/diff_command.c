@@ -66,7 +66,7 @@ static bool parse(int argc, char **argv, ss_diff_options *options, char ***files
            ss_fail(error, "--protocol takes tcp, udp or icmp, not '%s'", options->protocol);
 }
 
-int diff_command(int argc, char **argv, GError **error) {
+static int diff_command(int argc, char **argv, GError **error) {
     ss_diff_options options = {0};
     g_auto(GStrv) files = NULL;
     g_autoptr(ss_diff) diff =
@@ -81,3 +81,5 @@ int diff_command(int argc, char **argv, GError **error) {
     }
     return diff->changes->len ? DIFFERENT : SAME;
 }
+
+const cli_command DIFF_COMMAND = {"diff", "Compare two scans", &SYNTAX, .run = diff_command};

@@ -122,7 +122,7 @@ static bool evaluate(eval_settings *settings, char **command_line, GError **erro
     return true;
 }
 
-int eval_command(int argc, char **argv, GError **error) {
+static int eval_command(int argc, char **argv, GError **error) {
     g_auto(GStrv) command_line = g_strdupv(argv - 1);
     eval_settings settings = {0};
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &settings.corpus.results, error) &&
@@ -131,3 +131,6 @@ int eval_command(int argc, char **argv, GError **error) {
     g_strfreev(settings.corpus.results);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command EVAL_COMMAND = {"eval", "Compare the methods on your own results", &SYNTAX,
+                                  .run = eval_command};

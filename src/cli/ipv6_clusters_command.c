@@ -65,7 +65,7 @@ static bool draw(const clusters_settings *settings, char **arguments, char **com
     return true;
 }
 
-int ipv6_clusters_command(int argc, char **argv, GError **error) {
+static int ipv6_clusters_command(int argc, char **argv, GError **error) {
     g_auto(GStrv) command_line = g_strdupv(argv - 2);
     g_auto(GStrv) arguments = NULL;
     clusters_settings settings = {0};
@@ -73,3 +73,6 @@ int ipv6_clusters_command(int argc, char **argv, GError **error) {
               draw(&settings, arguments, command_line, error);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command IPV6_CLUSTERS_COMMAND = {"clusters", "Draw what 6VecLM has learnt", &SYNTAX,
+                                           .run = ipv6_clusters_command};

@@ -79,7 +79,7 @@ static bool evaluate(eval_settings *settings, char **arguments, char **command_l
     return true;
 }
 
-int ipv6_eval_command(int argc, char **argv, GError **error) {
+static int ipv6_eval_command(int argc, char **argv, GError **error) {
     g_auto(GStrv) command_line = g_strdupv(argv - 2);
     g_auto(GStrv) arguments = NULL;
     eval_settings settings = {0};
@@ -88,3 +88,6 @@ int ipv6_eval_command(int argc, char **argv, GError **error) {
     cli_settings_clear(&SYNTAX, &settings);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command IPV6_EVAL_COMMAND = {"eval", "Compare generators offline", &SYNTAX,
+                                       .run = ipv6_eval_command};

@@ -69,7 +69,7 @@ static bool generate(const generate_settings *settings, GError **error) {
     return ss_output_file_flush(out, error);
 }
 
-int ipv6_generate_command(int argc, char **argv, GError **error) {
+static int ipv6_generate_command(int argc, char **argv, GError **error) {
     generate_settings settings = {0};
     g_auto(GStrv) arguments = NULL;
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &arguments, error) &&
@@ -79,3 +79,6 @@ int ipv6_generate_command(int argc, char **argv, GError **error) {
     cli_settings_clear(&SYNTAX, &settings);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command IPV6_GENERATE_COMMAND = {"generate", "Print likely addresses, from known ones",
+                                           &SYNTAX, .run = ipv6_generate_command};

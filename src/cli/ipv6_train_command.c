@@ -147,10 +147,13 @@ static bool train(const train_settings *settings, char **arguments, GError **err
     return true;
 }
 
-int ipv6_train_command(int argc, char **argv, GError **error) {
+static int ipv6_train_command(int argc, char **argv, GError **error) {
     train_settings settings = {0};
     g_auto(GStrv) arguments = NULL;
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &arguments, error) &&
               train(&settings, arguments, error);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command IPV6_TRAIN_COMMAND = {"train", "Train 6VecLM on known addresses", &SYNTAX,
+                                        .run = ipv6_train_command};

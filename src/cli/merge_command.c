@@ -127,7 +127,7 @@ static bool check_routing(const merge_settings *settings, GError **error) {
            ss_fail(error, "--rescan, --mmdb and -w need --bgp-alarms here");
 }
 
-int merge_command(int argc, char **argv, GError **error) {
+static int merge_command(int argc, char **argv, GError **error) {
     merge_settings settings = {.output_path = "-"};
     g_auto(GStrv) paths = NULL;
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &paths, error) &&
@@ -137,3 +137,6 @@ int merge_command(int argc, char **argv, GError **error) {
     cli_settings_clear(&SYNTAX, &settings);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command MERGE_COMMAND = {"merge", "Join the shards of a scan", &SYNTAX,
+                                   .run = merge_command};

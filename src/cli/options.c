@@ -6,6 +6,14 @@
 
 enum { FIRST_LONG_KEY = 1000 };
 
+const cli_option CLI_STANDARD_OPTIONS[] = {
+    {"help", 0, OPTION_IGNORED, 0, NULL, "Print this help; -h prints only the common case"},
+    {"version", 'V', OPTION_IGNORED, 0, NULL, "Print the version"},
+    {0},
+};
+
+enum { KEY_BRIEF_HELP = 'h', KEY_HELP = FIRST_LONG_KEY - 1 };
+
 typedef struct {
     const cli_syntax *syntax;
     void *settings;
@@ -55,6 +63,51 @@ static bool store(const cli_option *option, void *settings, const char *text, GE
     }
 }
 
+static struct argp_option row_of(const cli_option *option, int key, int group) {
+    return (struct argp_option){option->name,     option->name ? key : 0,
+                                option->argument, cli_is_listed(option) ? 0 : OPTION_HIDDEN,
+                                option->help,     group};
+}
+
+// The rows of `syntax` before `end`, or with NULL all of them and the standard ones.
+static GArray *argp_rows(const cli_syntax *syntax, const cli_option *end) {
+    GArray *rows = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
+    for (const cli_option *option = syntax->options; option != end && cli_is_row(option);
+         option++) {
+        struct argp_option row = row_of(option, key_of(syntax, option), 0);
+        g_array_append_val(rows, row);
+    }
+    if (!end) {
+        const struct argp_option standard[] = {row_of(&CLI_STANDARD_OPTIONS[0], KEY_HELP, -1),
+                                               row_of(&CLI_STANDARD_OPTIONS[1], 'V', -1),
+                                               {.key = KEY_BRIEF_HELP, .flags = OPTION_HIDDEN}};
+        g_array_append_vals(rows, standard, G_N_ELEMENTS(standard));
+    }
+    return rows;
+}
+
+static const cli_option *end_of_common_case(const cli_syntax *syntax) {
+    const cli_option *option = syntax->options;
+    while (cli_is_row(option) && (option->name || option == syntax->options)) {
+        option++;
+    }
+    return option;
+}
+
+static void print_help(const cli_syntax *syntax, bool brief) {
+    const cli_option *end = brief ? end_of_common_case(syntax) : NULL;
+    g_autoptr(GArray) rows = argp_rows(syntax, end);
+    struct argp parser = {(struct argp_option *)rows->data, .args_doc = syntax->arguments,
+                          .doc = syntax->help};
+    // Its note on the arguments of short options would take three lines of the screen.
+    g_setenv("ARGP_HELP_FMT", "no-dup-args-note", FALSE);
+    unsigned parts = ARGP_HELP_SHORT_USAGE | ARGP_HELP_PRE_DOC | ARGP_HELP_LONG;
+    argp_help(&parser, stdout, brief ? parts : parts | ARGP_HELP_POST_DOC, (char *)syntax->name);
+    if (brief && (cli_is_row(end) || strchr(syntax->help, '\v'))) {
+        printf("\nThere is more in %s --help.\n", syntax->name);
+    }
+}
+
 static error_t parse_option(int key, char *text, struct argp_state *state) {
     parsing *context = state->input;
     const cli_syntax *syntax = context->syntax;
@@ -66,15 +119,15 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
         ss_fail(&context->error, "'%s' is not an option here, or lacks its value; see %s --help",
                 state->argv[MAX(1, state->next - 1)], syntax->name);
     }
-    if (key == 'h') {
-        argp_help(state->root_argp, stdout, ARGP_HELP_STD_HELP, (char *)syntax->name);
+    if (key == KEY_HELP || key == KEY_BRIEF_HELP) {
+        print_help(syntax, key == KEY_BRIEF_HELP);
         exit(EXIT_SUCCESS);
     }
     if (key == 'V') {
         puts("smartscan " SMARTSCAN_VERSION);
         exit(EXIT_SUCCESS);
     }
-    for (const cli_option *option = syntax->options; option->name || option->help; option++) {
+    for (const cli_option *option = syntax->options; cli_is_row(option); option++) {
         if (option->name && key == key_of(syntax, option)) {
             return store(option, context->settings, text, &context->error) ? 0 : EINVAL;
         }
@@ -84,19 +137,8 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
 
 bool cli_parse(const cli_syntax *syntax, int argc, char **argv, void *settings, char ***arguments,
                GError **error) {
-    g_autoptr(GArray) rows = g_array_new(TRUE, TRUE, sizeof(struct argp_option));
-    for (const cli_option *option = syntax->options; option->name || option->help; option++) {
-        struct argp_option row = {
-            option->name,     option->name ? key_of(syntax, option) : 0,
-            option->argument, option->help && option->type != OPTION_REFUSED ? 0 : OPTION_HIDDEN,
-            option->help,     0};
-        g_array_append_val(rows, row);
-    }
-    const struct argp_option common[] = {{"help", 'h', NULL, 0, "Print this help", -1},
-                                         {"version", 'V', NULL, 0, "Print the version", -1}};
-    g_array_append_vals(rows, common, G_N_ELEMENTS(common));
-    struct argp parser = {(struct argp_option *)rows->data, parse_option, syntax->arguments,
-                          .doc = syntax->help};
+    g_autoptr(GArray) rows = argp_rows(syntax, NULL);
+    struct argp parser = {(struct argp_option *)rows->data, .parser = parse_option};
     parsing context = {syntax, settings, .arguments = arguments};
     argp_parse(&parser, argc, argv, ARGP_NO_ERRS | ARGP_NO_HELP, NULL, &context);
     if (context.error) {
@@ -115,7 +157,7 @@ static bool is_set(const cli_option *option, const void *settings) {
 
 bool cli_configure(const cli_syntax *syntax, void *settings, const void *typed, const char *name,
                    const char *value, GError **error) {
-    for (const cli_option *option = syntax->options; option->name || option->help; option++) {
+    for (const cli_option *option = syntax->options; cli_is_row(option); option++) {
         if (g_strcmp0(option->name, name) == 0) {
             if (!option->argument != !value) {
                 return ss_fail(error, value ? "%s takes no value" : "%s needs a value", name);
@@ -127,7 +169,7 @@ bool cli_configure(const cli_syntax *syntax, void *settings, const void *typed, 
 }
 
 void cli_settings_clear(const cli_syntax *syntax, void *settings) {
-    for (const cli_option *option = syntax->options; option->name || option->help; option++) {
+    for (const cli_option *option = syntax->options; cli_is_row(option); option++) {
         if (option->type == OPTION_LIST) {
             g_clear_pointer((char ***)((char *)settings + option->offset), g_strfreev);
         }

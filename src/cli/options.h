@@ -27,6 +27,8 @@ typedef enum {
     OPTION_REFUSED, // `help` names the alternative
 } option_type;
 
+// The shell completions go by `argument`: one that ends in FILE or PROBE_LOG completes files, DIR
+// folders, and "a|b" those words. So does a `help` that begins "a (default), b or c".
 typedef struct {
     const char *name;
     char letter;
@@ -36,12 +38,25 @@ typedef struct {
     const char *help; // NULL hides the option
 } cli_option;
 
+// -h prints the common case, which must fit 24 lines: the usage, `help` up to any \v, and the
+// options before the first heading that follows an option. --help goes on with the rest.
 typedef struct {
-    const char *name; // as typed, such as "smartscan scan"
-    const char *arguments;
-    const char *help;          // text after a \v follows the options
+    const char *name;      // as typed, such as "smartscan scan"
+    const char *arguments; // one usage a line
+    const char *help;      // examples are lines that begin with two spaces; after a \v come notes
     const cli_option *options; // ends with an empty row
 } cli_syntax;
+
+// The help and version options, which every command has.
+extern const cli_option CLI_STANDARD_OPTIONS[];
+
+static inline bool cli_is_row(const cli_option *option) {
+    return option->name || option->help;
+}
+
+static inline bool cli_is_listed(const cli_option *option) {
+    return option->help && option->type != OPTION_REFUSED;
+}
 
 // Fills `settings`, and `*arguments` with what is not an option. Help and the version are
 // printed here, and end the program.

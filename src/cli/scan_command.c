@@ -233,7 +233,7 @@ static int run_job(scan_job *job, char **command_line, GError **error) {
     return EXIT_SUCCESS;
 }
 
-int scan_command(int argc, char **argv, GError **error) {
+static int scan_command(int argc, char **argv, GError **error) {
     // Parsing reorders argv.
     g_auto(GStrv) command_line = g_strdupv(argv);
     g_auto(scan_settings) settings = {0};
@@ -251,3 +251,6 @@ int scan_command(int argc, char **argv, GError **error) {
     }
     return status;
 }
+
+const cli_command SCAN_COMMAND = {"scan", "Find the hosts that answer on some ports", &SCAN_SYNTAX,
+                                  .run = scan_command};

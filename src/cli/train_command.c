@@ -103,7 +103,7 @@ static bool train(const train_settings *settings, GError **error) {
     return true;
 }
 
-int train_command(int argc, char **argv, GError **error) {
+static int train_command(int argc, char **argv, GError **error) {
     train_settings settings = {0};
     g_auto(GStrv) results = NULL;
     bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &results, error);
@@ -112,3 +112,6 @@ int train_command(int argc, char **argv, GError **error) {
     cli_settings_clear(&SYNTAX, &settings);
     return ok ? EXIT_SUCCESS : EXIT_FAILURE;
 }
+
+const cli_command TRAIN_COMMAND = {"train", "Train a model bundle on scan results", &SYNTAX,
+                                   .run = train_command};
