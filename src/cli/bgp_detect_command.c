@@ -1,16 +1,14 @@
 #include "bgp_stream.h"
-#include "commands.h"
-#include "options.h"
+#include "smartscan/bgp/detector_rule.h"
 #include "smartscan/bgp/feature_alarms.h"
 #include "smartscan/bgp/origins.h"
-#include "smartscan/bgp/windows.h"
-
-#include <string.h>
+#include "values.h"
 
 typedef struct {
+    cli_call call;
     char **ases, **prefixes;
     const char *model, *output;
-    bool live, quiet;
+    bool live;
 } detect_settings;
 
 #define AT(member) offsetof(detect_settings, member)
@@ -20,14 +18,17 @@ static const cli_option OPTIONS[] = {
     {"watch", 0, OPTION_LIST, AT(prefixes), "PREFIX", "Watch this prefix's origins; repeatable"},
     {"model", 0, OPTION_TEXT, AT(model), "FILE", "Judge the features with a model from bgp train"},
     {"live", 0, OPTION_FLAG, AT(live), NULL, "Also write a line the moment that an alarm begins"},
-    {"output-file", 'o', OPTION_TEXT, AT(output), "FILE", "Write here (default: standard output)"},
-    {"quiet", 'q', OPTION_FLAG, AT(quiet), NULL, "Print only errors on stderr"},
+    {"output-file", 'o', OPTION_TEXT, AT(output), "FILE", "Write here, not to stdout"},
+    QUIET_OPTION,
     {0},
 };
 
 static const cli_syntax SYNTAX = {
     "smartscan bgp detect", "[RIB] UPDATES... --as N\n[RIB] UPDATES... --watch PREFIX",
-    "Follows MRT files and writes a JSON line for each routing alarm, using only the past.",
+    "Follows MRT files and writes a JSON line for each routing alarm, using only the past.\n\n"
+    "  smartscan bgp detect rib.bz2 updates.*.bz2 --watch 192.0.2.0/24\n"
+    "  smartscan bgp detect rib.bz2 updates.*.bz2 --as 64500 -o alarms.json" STREAM_NOTE
+    " The exit status is 0 with or without alarms.",
     OPTIONS};
 
 typedef struct {
@@ -38,29 +39,30 @@ typedef struct {
     ss_routes *routes; // NULL when no AS is watched
     GArray *rows;
     ss_feature_alarms *feature_alarms;
+    unsigned windows, alarms;
 } detect_job;
 
 static void write_alarm(void *context, const ss_alarm *alarm, json_object *evidence, bool begins) {
-    const detect_job *job = context;
-    if (begins && !job->settings->quiet) {
+    detect_job *job = context;
+    if (begins) {
+        job->alarms++;
         g_autofree char *description = ss_alarm_describe(alarm);
-        cli_say("alarm: %s", description);
+        cli_note(&job->settings->call, "alarm: %s", description);
     }
     if (!begins || job->settings->live) {
         g_autoptr(json_object) record = ss_alarm_json(alarm, evidence);
-        const char *text = json_object_to_json_string_ext(record, JSON_C_TO_STRING_NOSLASHESCAPE);
-        ss_output_file_write(job->out, text, strlen(text));
-        ss_output_file_write(job->out, "\n", 1);
-        ss_output_file_flush(job->out, NULL); // a failure is kept, and ends the next window
+        cli_begin_writing(job->out, NULL);
+        write_json_line(job->out, record, NULL); // a failure is kept, and ends the next window
     }
 }
 
 static bool apply_event(void *context, const ss_mrt_event *event, GError **error) {
     detect_job *job = context;
-    if (!job->out->started && job->routes && event->kind != SS_MRT_ROUTE && !job->settings->quiet) {
-        cli_say("without a RIB the graph starts empty, and its growth can raise alarms");
+    if (!job->out->started && job->routes && event->kind != SS_MRT_ROUTE) {
+        cli_note(&job->settings->call,
+                 "without a RIB the graph starts empty, and its growth can raise alarms");
     }
-    if (!bgp_start_output(job->out, error)) {
+    if (!job->out->started && !ss_output_file_start(job->out, 0, error)) {
         return false;
     }
     ss_origins_apply(job->origins, event);
@@ -72,6 +74,8 @@ static bool apply_event(void *context, const ss_mrt_event *event, GError **error
 
 static bool judge_window(void *context, int64_t end, GError **error) {
     detect_job *job = context;
+    job->windows++;
+    bgp_show_window(end);
     ss_origins_expire(job->origins, end);
     if (job->routes) {
         if (!ss_as_rows_refresh(&job->rows, job->routes, job->ases, error)) {
@@ -96,19 +100,21 @@ static GArray *parse_prefixes(char **texts, GError **error) {
 }
 
 // Silence about something that was never seen must not read as good news.
-static void say_unseen(const detect_job *job, const GArray *prefixes) {
+static void say_outcome(const detect_job *job, const GArray *prefixes) {
+    const cli_call *call = &job->settings->call;
     for (guint i = 0; i < prefixes->len; i++) {
         if (!ss_origins_knows(job->origins, &g_array_index(prefixes, ss_bgp_prefix, i))) {
-            cli_say("no route covered %s, so its owner is unknown; start with a RIB",
-                    job->settings->prefixes[i]);
+            cli_note(call, "no route covered %s, so its owner is unknown; start with a RIB",
+                     job->settings->prefixes[i]);
         }
     }
-    for (guint i = 0; job->rows && i < job->rows->len; i++) {
-        const ss_as_row *row = &g_array_index(job->rows, ss_as_row, i);
-        if (!row->present) {
-            cli_say("AS%u is on no path at the end of the input", row->as_number);
-        }
+    bgp_note_absent(call, job->rows);
+    if (job->routes && job->windows <= SS_WARM_UP_WINDOWS) {
+        cli_note(call, "no feature was judged: the first %d minutes only set the baseline",
+                 SS_WARM_UP_WINDOWS * SS_WINDOW_SECONDS / 60);
     }
+    g_autofree char *span = format_duration((double)job->windows * SS_WINDOW_SECONDS);
+    cli_note(call, "%u alarm%s in %s of records", job->alarms, job->alarms == 1 ? "" : "s", span);
 }
 
 static bool follow(detect_job *job, char **paths, const GArray *prefixes, GError **error) {
@@ -125,14 +131,16 @@ static bool follow(detect_job *job, char **paths, const GArray *prefixes, GError
               (job->out->started || ss_fail(error, "the input has no BGP routes or updates"));
     ss_origins_finish(origins);
     ss_feature_alarms_finish(feature_alarms);
-    if (ok && !job->settings->quiet) {
-        say_unseen(job, prefixes);
+    if (ok) {
+        say_outcome(job, prefixes);
     }
     g_clear_pointer(&job->rows, g_array_unref);
     return ok && ss_output_file_flush(job->out, error);
 }
 
-static bool detect(const detect_settings *settings, char **paths, GError **error) {
+static bool detect(void *context, GError **error) {
+    const detect_settings *settings = context;
+    char **paths = settings->call.arguments;
     g_autoptr(GArray) ases = bgp_parse_ases(settings->ases, error);
     g_autoptr(GArray) prefixes = ases ? parse_prefixes(settings->prefixes, error) : NULL;
     if (!prefixes) {
@@ -144,20 +152,14 @@ static bool detect(const detect_settings *settings, char **paths, GError **error
     if (settings->model && !ases->len) {
         return ss_fail(error, "--model judges the features of an AS; name one with --as");
     }
-    g_autoptr(GPtrArray) files = ss_output_files_new();
-    detect_job job = {settings, ases,
-                      .out =
-                          bgp_open_output(settings->output, paths, settings->model, files, error)};
+    detect_job job = {
+        settings, ases,
+        .out = bgp_open_output(&settings->call, settings->output, settings->model, error)};
     return job.out && follow(&job, paths, prefixes, error);
 }
 
 static int bgp_detect_command(int argc, char **argv, GError **error) {
-    detect_settings settings = {0};
-    g_auto(GStrv) paths = NULL;
-    bool ok =
-        cli_parse(&SYNTAX, argc, argv, &settings, &paths, error) && detect(&settings, paths, error);
-    cli_settings_clear(&SYNTAX, &settings);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return cli_run(&SYNTAX, detect, &(detect_settings){0}, argc, argv, error);
 }
 
 const cli_command BGP_DETECT_COMMAND = {"detect",

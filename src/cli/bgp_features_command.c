@@ -1,9 +1,7 @@
 #include "bgp_stream.h"
-#include "commands.h"
-#include "options.h"
-#include "smartscan/bgp/windows.h"
 
 typedef struct {
+    cli_call call;
     char **ases;
     const char *graph, *output;
     bool all;
@@ -14,15 +12,18 @@ typedef struct {
 static const cli_option OPTIONS[] = {
     {"as", 0, OPTION_LIST, AT(ases), "N", "Write the features of this AS; repeatable"},
     {"all", 0, OPTION_FLAG, AT(all), NULL, "Write those of every AS in the graph"},
-    {"graph", 0, OPTION_TEXT, AT(graph), "EDGES", "Read one graph from a list of AS pairs"},
-    {"output-file", 'o', OPTION_TEXT, AT(output), "FILE", "Write here (default: standard output)"},
+    {"graph", 0, OPTION_TEXT, AT(graph), "FILE", "Read one graph from a list of AS pairs"},
+    {"output-file", 'o', OPTION_TEXT, AT(output), "FILE", "Write here, not to stdout"},
+    QUIET_OPTION,
     {0},
 };
 
 static const cli_syntax SYNTAX = {
-    "smartscan bgp features", "[RIB] UPDATES... --as N\n--graph EDGES --all",
+    "smartscan bgp features", "[RIB] UPDATES... --as N\n--graph FILE --all",
     "Follows the AS graph through MRT files, and writes 14 graph features as CSV for every 5 "
-    "minutes of record time.",
+    "minutes of record time.\n\n"
+    "  smartscan bgp features rib.bz2 updates.*.bz2 --as 64500 -o features.csv\n"
+    "  smartscan bgp features --graph as-pairs.txt --all -o features.csv" STREAM_NOTE,
     OPTIONS};
 
 typedef struct {
@@ -32,22 +33,22 @@ typedef struct {
     GArray *rows;
 } features_job;
 
-static bool write_header(const features_job *job, GError **error) {
-    if (!bgp_start_output(job->out, error)) {
-        return false;
-    }
+static void write_header(const features_job *job) {
     g_autoptr(GString) line = g_string_new(job->routes ? "time,asn" : "asn");
     for (size_t i = 0; i < SS_GRAPH_FEATURES; i++) {
         g_string_append_printf(line, ",%s", SS_GRAPH_FEATURE_NAMES[i]);
     }
     g_string_append_c(line, '\n');
     ss_output_file_write(job->out, line->str, line->len);
-    return true;
 }
 
 static bool write_rows(const features_job *job, const char *leading, GError **error) {
-    if (!job->out->started && !write_header(job, error)) {
+    bool first = !job->out->started;
+    if (!cli_begin_writing(job->out, error)) {
         return false;
+    }
+    if (first) {
+        write_header(job);
     }
     g_autoptr(GString) line = g_string_new(NULL);
     for (guint i = 0; i < job->rows->len; i++) {
@@ -74,8 +75,10 @@ static bool apply_event(void *context, const ss_mrt_event *event, GError **error
 static bool write_window(void *context, int64_t end, GError **error) {
     features_job *job = context;
     g_autofree char *time = g_strdup_printf("%" G_GINT64_FORMAT ",", end);
-    return ss_as_rows_refresh(&job->rows, job->routes, job->ases, error) &&
-           write_rows(job, time, error);
+    bool ok = ss_as_rows_refresh(&job->rows, job->routes, job->ases, error) &&
+              write_rows(job, time, error);
+    bgp_show_window(end);
+    return ok;
 }
 
 static bool follow_routes(features_job *job, char **paths, GError **error) {
@@ -87,11 +90,15 @@ static bool follow_routes(features_job *job, char **paths, GError **error) {
 
 static bool measure_graph(features_job *job, const char *path, GError **error) {
     g_autoptr(ss_graph) graph = ss_graph_load(path, error);
+    progress_line_set("measuring the graph");
     job->rows = graph ? ss_as_rows_new(graph, job->ases, error) : NULL;
     return job->rows && write_rows(job, "", error);
 }
 
-static bool write_features(const features_settings *settings, char **paths, GError **error) {
+static bool write_features(void *context, GError **error) {
+    const features_settings *settings = context;
+    const cli_call *call = &settings->call;
+    char **paths = call->arguments;
     if (!paths == !settings->graph) {
         return ss_fail(error, "name either MRT files or an edge list (--graph)");
     }
@@ -99,23 +106,19 @@ static bool write_features(const features_settings *settings, char **paths, GErr
     if (!ases || !(settings->all == !ases->len || ss_fail(error, "give either --as N or --all"))) {
         return false;
     }
-    g_autoptr(GPtrArray) files = ss_output_files_new();
-    features_job job = {
-        .ases = settings->all ? NULL : ases,
-        .out = bgp_open_output(settings->output, paths, settings->graph, files, error)};
+    features_job job = {.ases = settings->all ? NULL : ases,
+                        .out = bgp_open_output(call, settings->output, settings->graph, error)};
     bool ok = job.out && (paths ? follow_routes(&job, paths, error)
                                 : measure_graph(&job, settings->graph, error));
+    if (ok) {
+        bgp_note_absent(call, job.rows);
+    }
     g_clear_pointer(&job.rows, g_array_unref);
     return ok;
 }
 
 static int bgp_features_command(int argc, char **argv, GError **error) {
-    features_settings settings = {0};
-    g_auto(GStrv) paths = NULL;
-    bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &paths, error) &&
-              write_features(&settings, paths, error);
-    cli_settings_clear(&SYNTAX, &settings);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return cli_run(&SYNTAX, write_features, &(features_settings){0}, argc, argv, error);
 }
 
 const cli_command BGP_FEATURES_COMMAND = {"features",

@@ -1,31 +1,29 @@
 #include "bgp_windows_options.h"
-#include "commands.h"
-#include "smartscan/base/output_file.h"
+#include "call.h"
 #include "smartscan/base/random.h"
 #include "smartscan/bgp/classify.h"
-
-#include <string.h>
+#include "values.h"
 
 typedef struct {
+    cli_call call;
     ss_windows_options windows;
     const char *output, *classifier;
     cli_count seed;
-    bool quiet;
 } train_settings;
 
 #define AT(member) offsetof(train_settings, member)
 
 static const cli_option OPTIONS[] = {
-    WINDOWS_OPTIONS(train_settings),
+    WINDOWS_OPTIONS,
     {"output", 'o', OPTION_TEXT, AT(output), "FILE", "Write the model here"},
-    {"classifier", 0, OPTION_TEXT, AT(classifier), "NAME", "nb, dt, rf, svm or mlp (nb)"},
+    {"classifier", 0, OPTION_TEXT, AT(classifier), "NAME", "nb (default), dt, rf, svm or mlp"},
     {"seed", 'e', OPTION_COUNT, AT(seed), "N", "Key of the trees and the MLP (0)"},
-    {"quiet", 'q', OPTION_FLAG, AT(quiet), NULL, "Print only errors"},
+    QUIET_OPTION,
     {0},
 };
 
 static const cli_syntax SYNTAX = {
-    "smartscan bgp train", "TABLE... [--events FILE] -o MODEL",
+    "smartscan bgp train", "TABLE... [--events FILE] -o FILE",
     "Trains a classifier for bgp detect --model, on z-scores that use only the past.\n\n"
     "  smartscan bgp train --events events.csv ttnet.csv indosat.csv -o model.json" WINDOWS_HELP,
     OPTIONS};
@@ -47,34 +45,30 @@ static void describe(const ss_window_model *model, const ss_windows *windows) {
 static bool save(const ss_window_model *model, char **features, ss_output_file *file,
                  GError **error) {
     g_autoptr(json_object) json = ss_window_model_json(model, features);
-    const char *text = json_object_to_json_string_ext(json, JSON_C_TO_STRING_PRETTY);
-    if (!ss_output_file_start(file, 0, error)) {
-        return false;
-    }
-    ss_output_file_write(file, text, strlen(text));
-    ss_output_file_write(file, "\n", 1);
-    return ss_output_file_flush(file, error);
+    return cli_begin_writing(file, error) && write_json_line(file, json, error);
 }
 
-static bool train(const train_settings *settings, GError **error) {
+static bool train(void *context, GError **error) {
+    train_settings *settings = context;
+    const cli_call *call = &settings->call;
+    settings->windows.tables = call->arguments;
     if (!settings->output) {
         return ss_fail(error, "name the model's file with -o; see smartscan bgp train --help");
     }
     const ss_classifier *classifier =
         settings->classifier ? ss_classifier_find(settings->classifier, error) : &SS_NAIVE_BAYES;
-    g_autoptr(GArray) sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
     g_autoptr(ss_windows) windows =
-        classifier ? ss_windows_load(&settings->windows, sources, error) : NULL;
+        classifier ? ss_windows_load(&settings->windows, call->sources, error) : NULL;
     if (!windows) {
         return false;
     }
-    g_autoptr(GPtrArray) files = ss_output_files_new();
-    ss_output_file *file = ss_output_file_open(settings->output, sources, files, error);
+    ss_output_file *file = cli_open_output(call, settings->output, error);
     g_autoptr(ss_samples) samples = ss_windows_without(windows, SS_CAUSAL, SS_QUIET);
     if (!file || !ss_window_model_can_train(samples, error) ||
         (classifier->prepare && !classifier->prepare(error))) {
         return false;
     }
+    progress_line_set("training %s", classifier->name);
     g_autoptr(GArray) subsets = ss_subsets_select(samples, SS_SUBSET_SIZES);
     g_autoptr(ss_window_model) model =
         ss_window_model_search(classifier, samples, &g_array_index(subsets, ss_subset, 0),
@@ -82,18 +76,14 @@ static bool train(const train_settings *settings, GError **error) {
     if (!save(model, windows->features, file, error)) {
         return false;
     }
-    if (!settings->quiet) {
+    if (!call->quiet) {
         describe(model, windows);
     }
     return true;
 }
 
 static int bgp_train_command(int argc, char **argv, GError **error) {
-    train_settings settings = {0};
-    bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &settings.windows.tables, error) &&
-              train(&settings, error);
-    g_strfreev(settings.windows.tables);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return cli_run(&SYNTAX, train, &(train_settings){0}, argc, argv, error);
 }
 
 const cli_command BGP_TRAIN_COMMAND = {"train", "Train a classifier on labelled features", &SYNTAX,

@@ -1,18 +1,18 @@
-#include "commands.h"
+#include "call.h"
 #include "seed_options.h"
 #include "smartscan/study/ipv6_eval.h"
 
 typedef struct {
+    cli_call call;
     seed_settings common;
     ss_ipv6_eval_options eval;
     const char *budgets, *folder;
-    bool quiet;
 } eval_settings;
 
 #define AT(member) offsetof(eval_settings, member)
 
 static const cli_option OPTIONS[] = {
-    SEED_OPTIONS(eval_settings),
+    SEEDS_OPTION,
     {"output", 'o', OPTION_TEXT, AT(folder), "DIR",
      "Write the tables, figures and report.html here"},
     {"budgets", 'n', OPTION_TEXT, AT(budgets), "N,...",
@@ -23,7 +23,10 @@ static const cli_option OPTIONS[] = {
      "Also score another generator's output, best first; repeatable"},
     {"asn", 0, OPTION_TEXT, AT(eval.as_table), "FILE",
      "Rows of prefix,asn, to count the ASes reached"},
-    {"quiet", 'q', OPTION_FLAG, AT(quiet), NULL, "Print only the main table and errors"},
+    {.help = "More:"},
+    SCOPE_OPTIONS,
+    MODEL_OPTIONS,
+    QUIET_OPTION,
     {0},
 };
 
@@ -35,6 +38,7 @@ static const cli_syntax SYNTAX = {"smartscan ipv6 eval", "--seeds FILE HIDDEN -o
 
 static void say_step(const char *name) {
     cli_say("scoring %s", name);
+    progress_line_set("scoring %s", name);
 }
 
 static GArray *parse_budgets(const char *text, GError **error) {
@@ -52,12 +56,14 @@ static GArray *parse_budgets(const char *text, GError **error) {
     return g_steal_pointer(&budgets);
 }
 
-static bool evaluate(eval_settings *settings, char **arguments, char **command_line,
-                     GError **error) {
+static bool evaluate(void *context, GError **error) {
+    eval_settings *settings = context;
+    const cli_call *call = &settings->call;
+    char **arguments = call->arguments;
     if (!settings->folder || !arguments || arguments[1]) {
         return ss_fail(error, "give one file of hidden addresses, and the report's folder with -o");
     }
-    g_autoptr(GArray) sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
+    GArray *sources = call->sources;
     g_autoptr(GArray) budgets =
         parse_budgets(settings->budgets ? settings->budgets : "1e4,5e4,2e5,1e6", error);
     g_auto(seed_inputs) inputs = {0};
@@ -68,25 +74,16 @@ static bool evaluate(eval_settings *settings, char **arguments, char **command_l
     options->generator = inputs.options;
     options->hidden = arguments[0];
     options->budgets = budgets;
-    options->say = settings->quiet ? NULL : say_step;
-    g_autoptr(ss_report) report = ss_report_new(settings->folder, "IPv6 generator evaluation",
-                                                command_line, inputs.options.seed, sources, error);
+    options->say = call->quiet ? NULL : say_step;
+    g_autoptr(ss_report) report =
+        ss_report_new(settings->folder, "IPv6 generator evaluation", call->command_line,
+                      inputs.options.seed, sources, error);
     const ss_table *main_table = report ? ss_ipv6_evaluate(options, sources, report, error) : NULL;
-    if (!main_table || !ss_report_write(report, error)) {
-        return false;
-    }
-    ss_table_print(main_table, stdout);
-    return true;
+    return main_table && cli_finish_report(call, report, settings->folder, main_table, error);
 }
 
 static int ipv6_eval_command(int argc, char **argv, GError **error) {
-    g_auto(GStrv) command_line = g_strdupv(argv - 2);
-    g_auto(GStrv) arguments = NULL;
-    eval_settings settings = {0};
-    bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &arguments, error) &&
-              evaluate(&settings, arguments, command_line, error);
-    cli_settings_clear(&SYNTAX, &settings);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return cli_run(&SYNTAX, evaluate, &(eval_settings){0}, argc, argv, error);
 }
 
 const cli_command IPV6_EVAL_COMMAND = {"eval", "Compare generators offline", &SYNTAX,

@@ -1,11 +1,11 @@
-#include "commands.h"
+#include "call.h"
 #include "seed_options.h"
-#include "smartscan/base/output_file.h"
 
 #include <inttypes.h>
 #include <math.h>
 
 typedef struct {
+    cli_call call;
     seed_settings common;
     const char *count, *generator, *output;
     cli_real temperature;
@@ -15,29 +15,47 @@ typedef struct {
 #define AT(member) offsetof(generate_settings, member)
 
 static const cli_option OPTIONS[] = {
-    SEED_OPTIONS(generate_settings),
+    SEEDS_OPTION,
     {"max-targets", 'n', OPTION_TEXT, AT(count), "N", "How many addresses to print"},
-    {"generator", 0, OPTION_TEXT, AT(generator), "NAME", "ranked (default), 6gen or 6veclm"},
-    {"spread", 0, OPTION_FLAG, AT(spread), NULL, "For ranked: trade hits for more networks"},
-    {"temperature", 0, OPTION_REAL, AT(temperature), "T",
-     "For 6veclm: of its sampling (0.01; 0 is greedy)"},
-    {"random-sampling", 0, OPTION_FLAG, AT(uniform), NULL, "For 6veclm: ignore its probabilities"},
     {"output-file", 'o', OPTION_TEXT, AT(output), "FILE", "Write here, not to stdout"},
+    SCOPE_OPTIONS,
+    {.help = "More:"},
+    {"generator", 0, OPTION_TEXT, AT(generator), "NAME",
+     "ranked (default), 6gen or 6veclm, which --model implies"},
+    {"spread", 0, OPTION_FLAG, AT(spread), NULL, "For ranked: trade hits for more networks"},
+    MODEL_OPTIONS,
+    {"temperature", 0, OPTION_REAL, AT(temperature), "T",
+     "For 6veclm: how freely it samples (0.01; 0 is greedy)"},
+    {"random-sampling", 0, OPTION_FLAG, AT(uniform), NULL, "For 6veclm: ignore its probabilities"},
+    QUIET_OPTION,
     {0},
 };
 
 static const cli_syntax SYNTAX = {
     "smartscan ipv6 generate", "--seeds FILE -n N",
     "Prints likely IPv6 addresses, best first, and never a seed. Sends nothing.\n\n"
-    "  smartscan ipv6 generate --seeds known.txt -n 1e6 >guesses.txt",
+    "  smartscan ipv6 generate --seeds known.txt -n 1e6 -o guesses.txt"
+    "\vTo probe the guesses and learn from the replies as well, give --seeds to a scan.",
     OPTIONS};
 
-static bool generate(const generate_settings *settings, GError **error) {
-    g_autoptr(GArray) sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
-    g_autoptr(GPtrArray) files = ss_output_files_new();
+static bool check_settings(const generate_settings *settings, GError **error) {
+    if (settings->call.arguments) {
+        return ss_fail(error, "'%s' is not an option; name the seeds with --seeds",
+                       *settings->call.arguments);
+    }
+    return settings->common.model || !(settings->uniform || settings->temperature.given) ||
+           ss_fail(error,
+                   "--temperature and --random-sampling are for 6veclm, which needs --model");
+}
+
+static bool generate(void *context, GError **error) {
+    const generate_settings *settings = context;
+    GArray *sources = settings->call.sources;
     g_auto(seed_inputs) inputs = {0};
-    const ss_generator_kind *kind = ss_generator_named(
-        settings->generator ? settings->generator : SS_GENERATORS[0].name, error);
+    const ss_generator_kind *kind =
+        check_settings(settings, error)
+            ? choose_generator(settings->generator, settings->common.model, settings->spread, error)
+            : NULL;
     ss_generator_options *options = &inputs.options;
     if (!kind || !seed_inputs_load(&inputs, &settings->common, sources, error) ||
         !parse_budget(settings->count, &options->budget, error)) {
@@ -50,10 +68,10 @@ static bool generate(const generate_settings *settings, GError **error) {
     if (options->model) {
         ss_sources_add(sources, "model", options->model);
     }
-    ss_output_file *out =
-        ss_output_file_open(settings->output ? settings->output : "-", sources, files, error);
+    ss_output_file *out = cli_open_output(&settings->call, settings->output, error);
+    progress_line_set("generating with %s", kind->name);
     g_autoptr(GArray) addresses = out ? ss_generate(kind, options, error) : NULL;
-    if (!addresses || !ss_output_file_start(out, 0, error)) {
+    if (!addresses || !cli_begin_writing(out, error)) {
         return false;
     }
     for (guint i = 0; i < addresses->len; i++) {
@@ -62,22 +80,18 @@ static bool generate(const generate_settings *settings, GError **error) {
         *end++ = '\n';
         ss_output_file_write(out, line, (size_t)(end - line));
     }
-    if (addresses->len < options->budget) {
-        cli_say("%s ran dry after %u of the %" PRIu64 " addresses", kind->name, addresses->len,
-                options->budget);
+    if (!ss_output_file_flush(out, error)) {
+        return false;
     }
-    return ss_output_file_flush(out, error);
+    if (addresses->len < options->budget) {
+        cli_note(&settings->call, "%s ran dry after %u of the %" PRIu64 " addresses", kind->name,
+                 addresses->len, options->budget);
+    }
+    return true;
 }
 
 static int ipv6_generate_command(int argc, char **argv, GError **error) {
-    generate_settings settings = {0};
-    g_auto(GStrv) arguments = NULL;
-    bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &arguments, error) &&
-              (!arguments || ss_fail(error, "'%s' is not an option; name the seeds with --seeds",
-                                     arguments[0])) &&
-              generate(&settings, error);
-    cli_settings_clear(&SYNTAX, &settings);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return cli_run(&SYNTAX, generate, &(generate_settings){0}, argc, argv, error);
 }
 
 const cli_command IPV6_GENERATE_COMMAND = {"generate", "Print likely addresses, from known ones",

@@ -1,45 +1,52 @@
-#include "commands.h"
-#include "options.h"
+#include "call.h"
+#include "shared_options.h"
 #include "smartscan/study/disturbance.h"
+#include "values.h"
 
 #include <math.h>
-#include <string.h>
 
 typedef struct {
+    cli_call call;
     const char *output_path, *metadata_path, *rescan_path;
     ss_disturbance_options routing;
-    bool quiet;
 } merge_settings;
 
+#define AT(member) offsetof(merge_settings, member)
+
 static const cli_option OPTIONS[] = {
-    {"output-file", 'o', OPTION_TEXT, offsetof(merge_settings, output_path), "FILE",
-     "Write the results here (default: stdout)"},
-    {"metadata-file", 'm', OPTION_TEXT, offsetof(merge_settings, metadata_path), "FILE",
+    {"output-file", 'o', OPTION_TEXT, AT(output_path), "FILE",
+     "Write the results here, not to stdout"},
+    {"metadata-file", 'm', OPTION_TEXT, AT(metadata_path), "FILE",
      "Write the whole scan's metadata here"},
-    {"bgp-alarms", 0, OPTION_TEXT, offsetof(merge_settings, routing.alarms), "FILE",
-     "Report the networks that had one of these alarms while they were probed"},
-    {"rescan", 0, OPTION_TEXT, offsetof(merge_settings, rescan_path), "FILE",
-     "List those networks here, for -w"},
-    {"mmdb", 0, OPTION_LIST, offsetof(merge_settings, routing.databases), "FILE",
-     "AS database that places the alarms of an AS (default: those in the GeoIP folders)"},
-    {"allowlist-file", 'w', OPTION_LIST, offsetof(merge_settings, routing.allowlists), "FILE",
+    QUIET_OPTION,
+    {.help = "Networks that had a routing alarm while they were probed:"},
+    {"bgp-alarms", 0, OPTION_TEXT, AT(routing.alarms), "FILE",
+     "The output of smartscan bgp detect"},
+    {"rescan", 0, OPTION_TEXT, AT(rescan_path), "FILE", "List those networks here, for -w"},
+    PLACE_OPTIONS(routing.places.databases, routing.places.ribs),
+    {"allowlist-file", 'w', OPTION_LIST, AT(routing.allowlists), "FILE",
      "The scan's targets, where its metadata does not list them"},
-    {"quiet", 'q', OPTION_FLAG, offsetof(merge_settings, quiet), NULL, "Print no summary"},
     {0},
 };
 
 static const cli_syntax SYNTAX = {
     "smartscan merge", "SHARD_METADATA...",
-    "Joins the results and metadata of a scan's shards, and bounds the recall of the whole.",
+    "Joins the results and metadata of a scan's shards, and bounds the recall of the whole. Name "
+    "the file that each shard wrote with -m.\n\n"
+    "  smartscan merge shard-*.json -o all.csv -m all.json\n"
+    "  smartscan merge scan.json -o all.csv --bgp-alarms alarms --rescan again.txt"
+    "\vEach shard's results are looked for beside its metadata, and then where it wrote them. A "
+    "shard that is missing, unfinished or of another scan is refused.",
     OPTIONS};
 
 static void say_recall(const char *prefix, const char *name, json_object *recall) {
     json_object *bound = json_object_object_get(recall, "recall_lower_bound");
-    if (bound) {
-        cli_say("%s%s: found %s, recall at least %.2f%%", prefix, name,
-                json_object_get_string(json_object_object_get(recall, "found")),
-                floor(json_object_get_double(bound) * 1e4) / 100);
-    }
+    g_autofree char *claim = bound
+                                 ? g_strdup_printf(", recall at least %.2f%%",
+                                                   floor(json_object_get_double(bound) * 1e4) / 100)
+                                 : NULL;
+    cli_say("%s%s: found %s%s", prefix, name,
+            json_object_get_string(json_object_object_get(recall, "found")), claim ? claim : "");
 }
 
 static void say_summary(json_object *record) {
@@ -67,34 +74,38 @@ static void say_disturbance(const ss_disturbance *disturbance) {
     }
 }
 
-static bool open_if_named(const char *path, const GArray *sources, GPtrArray *files,
-                          ss_output_file **file, GError **error) {
-    *file = path ? ss_output_file_open(path, sources, files, error) : NULL;
+static bool open_if_named(const cli_call *call, const char *path, ss_output_file **file,
+                          GError **error) {
+    *file = path ? cli_open_output(call, path, error) : NULL;
     return !path || *file;
 }
 
-static bool write_record(ss_output_file *file, json_object *record, GError **error) {
-    const char *text = json_object_to_json_string_ext(record, JSON_C_TO_STRING_NOSLASHESCAPE);
-    ss_output_file_write(file, text, strlen(text));
-    ss_output_file_write(file, "\n", 1);
-    return ss_output_file_flush(file, error);
+static bool check_settings(const merge_settings *settings, GError **error) {
+    const ss_disturbance_options *routing = &settings->routing;
+    if (!routing->alarms && (settings->rescan_path || routing->places.databases ||
+                             routing->places.ribs || routing->allowlists)) {
+        return ss_fail(error, "--rescan, --mmdb, --rib and -w need --bgp-alarms here");
+    }
+    return settings->call.arguments || ss_fail(error, "name the metadata file (-m) of every shard");
 }
 
-static bool merge_shards(const merge_settings *settings, char **paths, GError **error) {
-    g_autoptr(GArray) sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
-    g_autoptr(GPtrArray) files = ss_output_files_new();
-    g_autoptr(ss_merge) merge = ss_merge_new(paths, sources, error);
+static bool merge_shards(void *context, GError **error) {
+    const merge_settings *settings = context;
+    const cli_call *call = &settings->call;
+    g_autoptr(ss_merge) merge = check_settings(settings, error)
+                                    ? ss_merge_new(call->arguments, call->sources, error)
+                                    : NULL;
     g_autoptr(ss_disturbance) disturbance =
         merge && settings->routing.alarms
-            ? ss_disturbance_of_merge(merge, &settings->routing, sources, error)
+            ? ss_disturbance_of_merge(merge, &settings->routing, call->sources, error)
             : NULL;
     if (!merge || (settings->routing.alarms && !disturbance)) {
         return false;
     }
-    ss_output_file *results = ss_output_file_open(settings->output_path, sources, files, error);
+    ss_output_file *results = cli_open_output(call, settings->output_path, error);
     ss_output_file *metadata, *rescan;
-    if (!results || !open_if_named(settings->metadata_path, sources, files, &metadata, error) ||
-        !open_if_named(settings->rescan_path, sources, files, &rescan, error)) {
+    if (!results || !open_if_named(call, settings->metadata_path, &metadata, error) ||
+        !open_if_named(call, settings->rescan_path, &rescan, error)) {
         return false;
     }
     g_autoptr(json_object) record = ss_merge_metadata(merge);
@@ -105,13 +116,13 @@ static bool merge_shards(const merge_settings *settings, char **paths, GError **
         g_autofree char *absolute = g_canonicalize_filename(settings->output_path, NULL);
         ss_json_put_text(record, "output_filename", absolute);
     }
+    progress_line_set("joining the results");
     // Old metadata is emptied first, so that it cannot vouch for results that were cut short.
-    bool ok = (!metadata || ss_output_file_start(metadata, 0, error)) &&
-              ss_output_file_start(results, 0, error) &&
-              ss_merge_write_rows(merge, results, error) &&
+    bool ok = (!metadata || cli_begin_writing(metadata, error)) &&
+              cli_begin_writing(results, error) && ss_merge_write_rows(merge, results, error) &&
               (!rescan || ss_disturbance_write_networks(disturbance, rescan, error)) &&
-              (!metadata || write_record(metadata, record, error));
-    if (ok && !settings->quiet) {
+              (!metadata || write_json_line(metadata, record, error));
+    if (ok && !call->quiet) {
         say_summary(record);
         if (disturbance) {
             say_disturbance(disturbance);
@@ -120,22 +131,8 @@ static bool merge_shards(const merge_settings *settings, char **paths, GError **
     return ok;
 }
 
-static bool check_routing(const merge_settings *settings, GError **error) {
-    const ss_disturbance_options *routing = &settings->routing;
-    return routing->alarms ||
-           !(settings->rescan_path || routing->databases || routing->allowlists) ||
-           ss_fail(error, "--rescan, --mmdb and -w need --bgp-alarms here");
-}
-
 static int merge_command(int argc, char **argv, GError **error) {
-    merge_settings settings = {.output_path = "-"};
-    g_auto(GStrv) paths = NULL;
-    bool ok = cli_parse(&SYNTAX, argc, argv, &settings, &paths, error) &&
-              check_routing(&settings, error) &&
-              (paths ? merge_shards(&settings, paths, error)
-                     : ss_fail(error, "name the metadata file (-m) of every shard"));
-    cli_settings_clear(&SYNTAX, &settings);
-    return ok ? EXIT_SUCCESS : EXIT_FAILURE;
+    return cli_run(&SYNTAX, merge_shards, &(merge_settings){0}, argc, argv, error);
 }
 
 const cli_command MERGE_COMMAND = {"merge", "Join the shards of a scan", &SYNTAX,

@@ -1,4 +1,5 @@
 #include "commands.h"
+#include "progress_line.h"
 
 #include <stdio.h>
 
@@ -8,5 +9,7 @@ void cli_say(const char *format, ...) {
     g_autofree char *text = g_strdup_vprintf(format, arguments);
     va_end(arguments);
     g_autofree char *clean = ss_printable(text);
+    bool was_hidden = progress_line_hide(true);
     fprintf(stderr, "smartscan: %s\n", clean);
+    progress_line_hide(was_hidden);
 }

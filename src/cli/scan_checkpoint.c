@@ -47,6 +47,9 @@ static json_object *describe(const scan_job *job, const ss_digest *probe) {
         g_string_append(replayed, g_str_equal(source->role, "replay") ? source->digest.hex : "");
     }
     put_option(identity, "--replay files", replayed->str);
+    if (job->seeds) {
+        ss_json_put_text(identity, "generator or scope", job->hunt_digest.hex);
+    }
     return identity;
 }
 
@@ -59,14 +62,15 @@ bool scan_job_identify(scan_job *job, GError **error) {
     g_autofree char *shared = g_strconcat(json_object_to_json_string(job->identity),
                                           ss_ranges_digest(job->targets->ranges).hex, NULL);
     ss_json_put_count(job->identity, "--shard", job->settings->shard.value);
-    if (job->state && job->state->record) {
+    if (scan_job_resumes(job)) {
         job->facts = json_object_get(ss_json_get(job->state->record, "/facts", json_type_object));
         return state_folder_check(job->state, job->identity, error);
     }
     job->facts = json_object_new_object();
     ss_json_put_text(job->facts, "scan_id", ss_digest_of(shared, strlen(shared)).hex);
     ss_json_put_count(job->facts, "total_pairs",
-                      ss_ranges_count(job->targets->ranges) * job->space->port_count);
+                      ss_ranges_count(job->targets->ranges) * job->space->port_count *
+                          (job->seeds ? job->settings->shards.value : 1));
     return true;
 }
 

@@ -1,8 +1,10 @@
 // The part of a scan job that is particular to --seeds.
 #include "scan_job.h"
 
+#include "seed_options.h"
 #include "smartscan/base/ipv6_lists.h"
 #include "smartscan/base/result_file.h"
+#include "smartscan/ipv6/veclm.h"
 #include "smartscan/scan/replay.h"
 
 #include <inttypes.h>
@@ -13,10 +15,9 @@ static bool check_settings(const scan_settings *settings, GError **error) {
         bool given;
         const char *name;
     } others[] = {
-        {settings->tpr.given, "--tpr"},           {settings->method, "--method"},
-        {settings->history, "--history"},         {settings->pooled, "--pooled"},
-        {settings->save_model, "--save-model"},   {settings->state, "--state"},
-        {settings->shards.value > 1, "--shards"},
+        {settings->tpr.given, "--tpr"},         {settings->method, "--method"},
+        {settings->history, "--history"},       {settings->pooled, "--pooled"},
+        {settings->save_model, "--save-model"}, {settings->state, "--state"},
     };
     for (size_t i = 0; i < G_N_ELEMENTS(others); i++) {
         if (others[i].given) {
@@ -30,19 +31,77 @@ static bool check_settings(const scan_settings *settings, GError **error) {
            ss_fail(error, "--seeds needs a number of probes; give -n N");
 }
 
+// The seeds within the scope, and where each /64 of them begins.
+static GArray *seeds_in_scope(const scan_job *job, GArray *starts) {
+    GArray *seeds = g_array_new(FALSE, FALSE, sizeof(ss_ipv6));
+    for (guint i = 0; i < job->seeds->len; i++) {
+        ss_ipv6 seed = g_array_index(job->seeds, ss_ipv6, i);
+        if (!ss_ranges6_has(job->scope, seed)) {
+            continue;
+        }
+        if (!seeds->len || (g_array_index(seeds, ss_ipv6, seeds->len - 1) ^ seed) >> 64) {
+            g_array_append_val(starts, seeds->len);
+        }
+        g_array_append_val(seeds, seed);
+    }
+    return seeds;
+}
+
+// Each shard hunts in its own stretch of the address space, so that no address is probed twice.
+// The stretches hold equally many of the seeds' /64s. Every shard still learns from all the seeds.
+static bool confine_to_shard(scan_job *job, uint32_t addresses, GError **error) {
+    uint64_t shard = job->settings->shard.value, shards = job->settings->shards.value;
+    g_autoptr(GArray) starts = g_array_new(FALSE, FALSE, sizeof(guint));
+    g_autoptr(GArray) seeds = seeds_in_scope(job, starts);
+    if (starts->len < shards) {
+        return ss_fail(error,
+                       "the seeds lie in %u /64s, and each shard needs one; give fewer --shards",
+                       starts->len);
+    }
+    guint first = g_array_index(starts, guint, shard * starts->len / shards);
+    ss_range6 own = {shard ? g_array_index(seeds, ss_ipv6, first) >> 64 << 64 : 0, ~(ss_ipv6)0};
+    if (shard + 1 < shards) {
+        guint end = g_array_index(starts, guint, (shard + 1) * starts->len / shards);
+        own.last = (g_array_index(seeds, ss_ipv6, end) >> 64 << 64) - 1;
+        g_array_set_size(seeds, end);
+    }
+    g_autoptr(ss_ranges6) stretch = g_array_append_vals(ss_ranges6_new(), &own, 1);
+    g_autoptr(ss_ranges6) whole = job->scope;
+    job->scope = ss_ranges6_intersect(whole, stretch);
+    // Routes and the ceiling go by this shard's seeds.
+    ss_stand_ins_free(job->targets->stand_ins);
+    job->targets->stand_ins =
+        ss_stand_ins_reserve(addresses, g_array_remove_range(seeds, 0, first));
+    return true;
+}
+
+// The generator reads the model itself; this puts it in the record, and keeps outputs off it.
+static bool add_model_source(const char *path, GArray *sources, GError **error) {
+    g_autoptr(ss_veclm) model = ss_veclm_load(path, sources, error);
+    return model;
+}
+
+static ss_digest describe_hunt(const scan_job *job, const ss_generator_kind *kind) {
+    g_autofree char *text =
+        g_strdup_printf("%s %d %s", kind->name, job->settings->spread,
+                        ss_digest_of(job->scope->data, job->scope->len * sizeof(ss_range6)).hex);
+    return ss_digest_of(text, strlen(text));
+}
+
 bool scan_job_load_hunt(scan_job *job, uint32_t port_count, GError **error) {
     const scan_settings *settings = job->settings;
     uint64_t probes;
-    if (!check_settings(settings, error) || !scan_settings_max_pairs(settings, 0, &probes, error)) {
+    if (!check_settings(settings, error) || !scan_settings_budget(settings, 0, &probes, error)) {
         return false;
     }
-    uint64_t addresses = probes / port_count;
+    uint64_t addresses = probes / port_count / settings->shards.value;
     if (!addresses || addresses > SS_STAND_IN_LIMIT) {
-        return ss_fail(error, "with --seeds, -n must cover 1 to %d addresses on every port",
+        return ss_fail(error,
+                       "with --seeds, -n must cover 1 to %d addresses on every port, in each shard",
                        SS_STAND_IN_LIMIT);
     }
-    const ss_generator_kind *kind = ss_generator_named(
-        settings->generator ? settings->generator : SS_GENERATORS[0].name, error);
+    const ss_generator_kind *kind =
+        choose_generator(settings->generator, settings->model, settings->spread, error);
     g_autoptr(ss_ranges6) aliased =
         kind ? ss_ipv6_ranges_load(settings->aliased, "aliased", true, job->sources, error) : NULL;
     job->seeds =
@@ -55,6 +114,11 @@ bool scan_job_load_hunt(scan_job *job, uint32_t port_count, GError **error) {
         return false;
     }
     job->scope = ss_ranges6_subtract(scope, aliased);
+    job->hunt_digest = describe_hunt(job, kind);
+    if ((settings->shards.value > 1 && !confine_to_shard(job, (uint32_t)addresses, error)) ||
+        (settings->model && !add_model_source(settings->model, job->sources, error))) {
+        return false;
+    }
     job->hunt = (ss_hunt){kind,
                           {job->seeds, job->scope, addresses, settings->seed.value,
                            settings->spread, settings->model, SS_DEFAULT_TEMPERATURE},

@@ -1,20 +1,17 @@
+// Reads and checks a scan's inputs.
 #include "scan_job.h"
 
 #include "smartscan/base/ports.h"
 #include "smartscan/base/result_file.h"
 #include "smartscan/base/shards.h"
-#include "smartscan/bgp/routed.h"
 #include "smartscan/scan/replay.h"
+#include "smartscan/study/places.h"
 
 #include <sched.h>
 #include <string.h>
 
 // Learning keeps some bytes for each /24 and port: this is all of IPv4 on 32 ports.
 static const uint64_t MOST_LEARNED_CELLS = UINT64_C(1) << 29;
-
-static bool resumes(const scan_job *job) {
-    return job->state && job->state->record;
-}
 
 static bool pin_to_cores(const char *list, GError **error) {
     g_autoptr(GArray) cores = ss_ports_parse(list, NULL);
@@ -57,12 +54,14 @@ static bool load_space(scan_job *job, GError **error) {
                                                                          job->sources, error)))) {
         return false;
     }
+    // A sweep shares out pairs, a scan that learns addresses, and the closed loop its seeds.
     bool by_address = job->options.method && settings->shards.value > 1;
     g_autoptr(ss_ranges) ranges =
-        resumes(job) ? state_folder_targets(job->state, error)
-        : by_address ? ss_shard_ranges(job->targets->ranges, (uint32_t)settings->shard.value,
-                                       (uint32_t)settings->shards.value)
-                     : g_array_ref(job->targets->ranges);
+        scan_job_resumes(job) ? state_folder_targets(job->state, error)
+        : by_address && !job->seeds
+            ? ss_shard_ranges(job->targets->ranges, (uint32_t)settings->shard.value,
+                              (uint32_t)settings->shards.value)
+            : g_array_ref(job->targets->ranges);
     if (!ranges) {
         return false;
     }
@@ -76,31 +75,15 @@ static bool load_space(scan_job *job, GError **error) {
                    space->block_count, space->port_count);
 }
 
-static bool add_routes(scan_job *job, GError **error) {
-    g_autoptr(GArray) routed =
-        ss_routed_load(job->settings->ribs, false, &(ss_mrt_options){0}, job->sources, error);
-    if (!routed) {
-        return false;
-    }
-    g_autofree ss_route *routes = g_new(ss_route, routed->len);
-    for (guint i = 0; i < routed->len; i++) {
-        const ss_routed_prefix *entry = &g_array_index(routed, ss_routed_prefix, i);
-        routes[i] =
-            (ss_route){(uint32_t)entry->prefix.address, entry->origin, entry->prefix.length};
-    }
-    g_autoptr(ss_geo) from_databases = job->geo;
-    job->geo = ss_geo_with_routes(from_databases, routes, routed->len);
-    return true;
-}
-
 // A sweep uses no database, but one that is named must still be readable.
 static bool load_geo(scan_job *job, GError **error) {
-    char **named = job->settings->databases;
-    g_auto(GStrv) installed =
-        named || !job->options.method || job->seeds ? NULL : ss_geo_installed();
-    job->geo = ss_geo_load(named ? named : installed, job->space->ranges, job->sources, error);
-    char **ribs = job->settings->ribs;
-    if (!job->geo || (ribs && *ribs && !add_routes(job, error))) {
+    ss_place_files files = {job->settings->databases, job->settings->ribs};
+    char *none[] = {NULL};
+    if (!files.databases && (!job->options.method || job->seeds)) {
+        files.databases = none;
+    }
+    job->geo = ss_places_load(&files, job->space->ranges, job->sources, error);
+    if (!job->geo) {
         return false;
     }
     if (job->options.method && !job->seeds) {
@@ -152,9 +135,10 @@ static bool set_options(scan_job *job, GError **error) {
     uint64_t total_pairs =
         json_object_get_uint64(json_object_object_get(job->facts, "total_pairs"));
     uint64_t limit;
-    if (!scan_settings_max_pairs(settings, total_pairs, &limit, error)) {
+    if (!scan_settings_budget(settings, total_pairs, &limit, error)) {
         return false;
     }
+    limit = limit ? scan_shard_part(settings, limit) : UINT64_MAX;
     options->max_pairs = limit == UINT64_MAX ? 0 : limit;
     options->max_results = settings->max_results.value;
     options->max_runtime_us = (int64_t)(settings->max_runtime.value * G_USEC_PER_SEC);
@@ -179,7 +163,6 @@ static bool set_options(scan_job *job, GError **error) {
         .shard = options->method ? 0 : (uint32_t)settings->shard.value,
         .shard_count = options->method ? 1 : (uint32_t)settings->shards.value,
     };
-
     options->idle = !job->pairs || !limit;
     return true;
 }
@@ -200,20 +183,6 @@ static bool open_transport(scan_job *job, GError **error) {
     return job->transport;
 }
 
-static bool open_file(scan_job *job, const char *path, ss_output_file **file, GError **error) {
-    return !path || (*file = ss_output_file_open(path, job->sources, job->files, error));
-}
-
-static bool open_files(scan_job *job, GError **error) {
-    const scan_settings *settings = job->settings;
-    return open_file(job, settings->output_path ? settings->output_path : "-", &job->kept[RESULTS],
-                     error) &&
-           open_file(job, settings->probe_log_path, &job->kept[PROBE_LOG], error) &&
-           open_file(job, settings->metadata_path, &job->metadata, error) &&
-           open_file(job, settings->status_path, &job->status, error) &&
-           scan_log_open(&job->log, settings, job->sources, job->files, error);
-}
-
 bool scan_job_prepare(scan_job *job, scan_settings *settings, GError **error) {
     job->settings = settings;
     job->sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
@@ -225,49 +194,9 @@ bool scan_job_prepare(scan_job *job, scan_settings *settings, GError **error) {
            load_replay(job, error) && scan_job_identify(job, error) &&
            (job->output = ss_output_new(&settings->output, job->space, error)) &&
            load_geo(job, error) && load_history(job, error) && set_options(job, error) &&
-           (!resumes(job) || scan_job_restore(job, error)) &&
+           (!scan_job_resumes(job) || scan_job_restore(job, error)) &&
            (job->scan = ss_scan_new(&job->options, error)) && open_transport(job, error) &&
-           open_files(job, error);
-}
-
-static bool start_state(scan_job *job, GError **error) {
-    if (!resumes(job) &&
-        (!state_folder_begin(job->state, job->settings, job->sources, job->space->ranges,
-                             job->identity, job->facts, error) ||
-         !scan_job_restore(job, error))) {
-        return false;
-    }
-    g_autoptr(ss_ranges) newly_blocked =
-        ss_ranges_subtract(job->space->ranges, job->targets->ranges);
-    uint64_t rate = job->options.plan.rate;
-    job->transport = ss_journal_transport(job->journal, job->transport, newly_blocked,
-                                          rate ? rate / 2 : 1 << 19);
-    return true;
-}
-
-bool scan_job_start(scan_job *job, GError **error) {
-    if (job->state && !start_state(job, error)) {
-        return false;
-    }
-    g_autofree char *held = job->state ? state_folder_file(job->state, "held-rows") : NULL;
-    if (ss_output_holds_rows(job->output) &&
-        !(job->kept[HELD_ROWS] = ss_output_file_scratch(held, job->files, error))) {
-        return false;
-    }
-    for (guint i = 0; i < job->files->len; i++) {
-        uint64_t size = 0;
-        for (int kept = 0; kept < KEPT_FILES; kept++) {
-            size = job->files->pdata[i] == job->kept[kept] ? job->kept_sizes[kept] : size;
-        }
-        if (!ss_output_file_start(job->files->pdata[i], size, error)) {
-            return false;
-        }
-    }
-    ss_output_start(job->output, job->kept[RESULTS], job->kept[HELD_ROWS]);
-    if (!job->journal || !ss_journal_last_note(job->journal)) {
-        ss_output_write_header(job->output);
-    }
-    return true;
+           scan_job_open_files(job, error);
 }
 
 void scan_job_clear(scan_job *job) {

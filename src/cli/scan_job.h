@@ -27,9 +27,10 @@ typedef struct {
     ss_transport *transport;
     ss_wire_facts wire;
 
-    GArray *seeds, *replayed6; // with --seeds, as the two below
+    GArray *seeds, *replayed6; // with --seeds, as the three below
     ss_ranges6 *scope;
     ss_hunt hunt;
+    ss_digest hunt_digest; // of the generator and the scope, which all shards must share
 
     GPtrArray *files; // owns those below
     ss_output_file *kept[KEPT_FILES], *metadata, *status;
@@ -42,8 +43,18 @@ typedef struct {
     uint64_t *earlier_packets; // by port
 } scan_job;
 
+static inline bool scan_job_resumes(const scan_job *job) {
+    return job->state && job->state->record;
+}
+
 // Empties no file and sends nothing.
 bool scan_job_prepare(scan_job *job, scan_settings *settings, GError **error);
+
+// Returns the exit status.
+int scan_job_run(scan_job *job, char **command_line, GError **error);
+
+// Opening empties no file.
+bool scan_job_open_files(scan_job *job, GError **error);
 
 // Starts the state and the output files, or takes them back to the last checkpoint.
 bool scan_job_start(scan_job *job, GError **error);
@@ -54,8 +65,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scan_job, scan_job_clear)
 // Packets sent by all runs of the scan: to one port, or with SS_NONE to all.
 uint64_t scan_job_packets(const scan_job *job, uint32_t port);
 
-// What the user should know before the scan starts.
+// What the user should know before the scan starts, and after it ends.
 void scan_job_say_notes(const scan_job *job);
+void scan_job_say_outcome(const scan_job *job);
 
 // With --seeds: sets the targets and the method; reads one replayed file; lists the aliased
 // prefixes found; and says how the scan went.

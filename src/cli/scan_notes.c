@@ -1,3 +1,5 @@
+// What a scan tells its user before it starts and after it ends.
+#include "closing_table.h"
 #include "scan_job.h"
 
 #include <inttypes.h>
@@ -12,7 +14,6 @@ static void say_left_out(const scan_job *job) {
          "addresses: reserved (a private range is scanned when named on its own)"},
         {targets->blocked, "addresses: blocked"},
         {targets->not_allowed, "addresses of the -I list: outside the other targets"},
-
     };
     for (size_t i = 0; i < G_N_ELEMENTS(causes); i++) {
         if (causes[i].count) {
@@ -30,7 +31,7 @@ void scan_job_say_notes(const scan_job *job) {
     for (char **path = settings->targets.stock_blocklists; path && *path; path++) {
         scan_log_note(log, "using ZMap's blocklist %s", *path);
     }
-    if (job->state && job->state->record) {
+    if (scan_job_resumes(job)) {
         scan_log_note(log, "continuing the scan in %s, which writes to %s", settings->state,
                       job->kept[RESULTS]->name);
     }
@@ -50,5 +51,32 @@ void scan_job_say_notes(const scan_job *job) {
     if (settings->replay && !(job->replayed6 ? job->replayed6->len : job->replayed->total)) {
         scan_log_note(log, "%s lists no open pair among these targets and ports",
                       settings->replay[0]);
+    }
+}
+
+void scan_job_say_outcome(const scan_job *job) {
+    const ss_outcome *outcome = ss_scan_outcome(job->scan);
+    if (job->seeds) {
+        scan_job_say_hunt(job);
+    } else if (job->settings->dryrun) {
+        scan_log_note(&job->log, "dry run: made %" PRIu64 " probes and sent none",
+                      scan_job_packets(job, SS_NONE));
+    } else if (job->log.to_stderr && job->log.wants_notes) {
+        g_autofree uint64_t *packets = g_new(uint64_t, job->space->port_count);
+        for (uint32_t port = 0; port < job->space->port_count; port++) {
+            packets[port] = scan_job_packets(job, port);
+        }
+        print_closing_table(stderr, outcome, job->pairs, packets,
+                            job->settings->replay ? job->replayed : NULL, ss_scan_found(job->scan));
+    } else {
+        scan_log_note(&job->log, "sent %" PRIu64 " probes and found %" PRIu64 " responders",
+                      scan_job_packets(job, SS_NONE), outcome->tally.unique_successes);
+    }
+    const ss_traffic *traffic = &job->transport->traffic;
+    if (scan_is_live(job->settings) && traffic->packets && !traffic->valid_replies &&
+        !outcome->tally.successes) {
+        scan_log_note(
+            &job->log,
+            "nothing answered at all, so no recall is claimed; check the route and any firewall");
     }
 }

@@ -1,22 +1,22 @@
 #include "scan_settings.h"
+#include "shared_options.h"
 
 #define AT(member) offsetof(scan_settings, member)
 
 static const cli_option OPTIONS[] = {
-    {.help = "The common case:"},
     {"target-ports", 'p', OPTION_TEXT, AT(ports), "PORTS", "Ports, as in 80,443,8000-8100"},
     {"tpr", 0, OPTION_REAL, AT(tpr), "T",
      "Find this share of each port's responders, and skip the rest (default: probe everything)"},
     {"output-file", 'o', OPTION_TEXT, AT(output_path), "FILE", "Write results here, not to stdout"},
     {"rate", 'r', OPTION_COUNT, AT(rate), "N", "Packets a second (10000; 0 is unlimited)"},
-
-    {.help = "Targets:"},
     {"allowlist-file", 'w', OPTION_LIST, AT(targets.allowlists), "FILE",
-     "Scan these prefixes, addresses and ranges"},
+     "Scan the prefixes and addresses listed here"},
     {"blocklist-file", 'b', OPTION_LIST, AT(targets.blocklists), "FILE",
      "Never probe these; repeatable"},
+
+    {.help = "Targets:"},
     {"list-of-ips-file", 'I', OPTION_TEXT, AT(targets.address_list), "FILE",
-     "Scan only these addresses"},
+     "Scan only these addresses, such as an IPv6 hitlist"},
     {"ignore-blocklist-errors", 0, OPTION_FLAG, AT(targets.skip_errors), NULL,
      "Skip list entries that neither parse nor resolve"},
     {"seed", 'e', OPTION_COUNT, AT(seed), "N", "Key of the random order (default: random)"},
@@ -29,12 +29,8 @@ static const cli_option OPTIONS[] = {
     {"method", 0, OPTION_TEXT, AT(method), "NAME", "adaptive (default), sequential or parallel"},
     {"history", 0, OPTION_LIST, AT(history), "[PORT=]FILE",
      "Earlier results for these targets; repeatable, oldest first"},
-    {"pooled", 0, OPTION_FLAG, AT(pooled), NULL,
-     "Promise --tpr over all ports together, not on each"},
-    {"mmdb", 0, OPTION_LIST, AT(databases), "FILE",
-     "Location or AS database; repeatable (default: those in the GeoIP folders)"},
-    {"rib", 0, OPTION_LIST, AT(ribs), "FILE",
-     "MRT table dump that gives each target's origin AS and prefix length; repeatable"},
+    {"pooled", 0, OPTION_FLAG, AT(pooled), NULL, "Promise --tpr over all ports, not on each"},
+    PLACE_OPTIONS(databases, ribs),
     {"model", 0, OPTION_TEXT, AT(model), "DIR", "Start from this trained bundle"},
     {"save-model", 0, OPTION_TEXT, AT(save_model), "DIR", "Keep what this scan learns"},
 
@@ -42,7 +38,7 @@ static const cli_option OPTIONS[] = {
     {"seeds", 0, OPTION_TEXT, AT(seeds), "FILE",
      "Generate -n targets from these known addresses, learning from the replies"},
     {"generator", 0, OPTION_TEXT, AT(generator), "NAME",
-     "ranked (default), 6gen, or 6veclm with its --model"},
+     "ranked (default), 6gen or 6veclm, which --model FILE implies"},
     {"spread", 0, OPTION_FLAG, AT(spread), NULL, "Trade hits for more networks"},
     {"aliased", 0, OPTION_LIST, AT(aliased), "FILE", "Prefixes known to answer for every address"},
 
@@ -75,7 +71,7 @@ static const cli_option OPTIONS[] = {
     {"source-ip", 'S', OPTION_TEXT, AT(wire.source_addresses), "A[-B]",
      "Source addresses (the interface's)"},
     {"validate-source-port", 0, OPTION_TEXT, AT(wire.validate_source_port), "enable|disable",
-     "Take replies only from a scanned port"},
+     "Whether a reply must come from the port probed"},
     {"list-probe-modules", 0, OPTION_FLAG, AT(list_probes), NULL, "Print the probe modules"},
 
     {.help = "The link:"},
@@ -105,9 +101,10 @@ static const cli_option OPTIONS[] = {
     {"list-output-fields", 0, OPTION_FLAG, AT(list_fields), NULL, "Print the fields"},
     {"list-output-modules", 0, OPTION_FLAG, AT(list_formats), NULL, "Print the formats"},
     {"metadata-file", 'm', OPTION_TEXT, AT(metadata_path), "FILE",
-     "Write the scan's record as JSON"},
-    {"notes", 0, OPTION_TEXT, AT(notes), "TEXT", "Copy this into the record"},
-    {"user-metadata", 0, OPTION_TEXT, AT(user_metadata), "JSON", "Copy this into the record"},
+     "Write the scan's settings, counts and recall as JSON"},
+    {"notes", 0, OPTION_TEXT, AT(notes), "TEXT", "Copy this text into the metadata"},
+    {"user-metadata", 0, OPTION_TEXT, AT(user_metadata), "JSON",
+     "Copy this value into the metadata"},
     {"probe-log", 0, OPTION_TEXT, AT(probe_log_path), "FILE",
      "Write address,port for every packet sent"},
     {"status-updates-file", 'u', OPTION_TEXT, AT(status_path), "FILE",
@@ -117,7 +114,8 @@ static const cli_option OPTIONS[] = {
     {"quiet", 'q', OPTION_FLAG, AT(quiet), NULL, "Print only errors on stderr"},
     {"verbosity", 'v', OPTION_COUNT, AT(verbosity), "N", "0 to 5 (3); below 3, only errors"},
     {"log-file", 'l', OPTION_TEXT, AT(log_file), "FILE", "Write notes and errors here"},
-    {"log-directory", 'L', OPTION_TEXT, AT(log_folder), "DIR", "Write them to a dated file here"},
+    {"log-directory", 'L', OPTION_TEXT, AT(log_folder), "DIR",
+     "Write notes and errors to a dated file here"},
     {"disable-syslog", 0, OPTION_FLAG, AT(no_syslog), NULL,
      "Keep a live scan's messages out of syslog"},
 
@@ -140,11 +138,16 @@ static const cli_option OPTIONS[] = {
 const cli_syntax SCAN_SYNTAX = {
     "smartscan",
     "-p PORTS [TARGET...]\nCOMMAND ...",
-    "Finds the hosts that answer on some ports, and learns where not to look.\n\n"
-    "  smartscan -p 22,80 192.168.0.0/24            probe every pair\n"
-    "  smartscan -p 80,443 --tpr 0.99 -w nets.txt   find 99% with fewer probes\n"
-    "  smartscan demo                               try it on a synthetic network\n\n"
+    "Finds the hosts that answer on some ports, and learns where not to look. Scan only networks "
+    "that you have permission to scan.\n\n"
+    "  sudo smartscan -p 22,80 192.168.0.0/24\n"
+    "  sudo smartscan -p 80,443 --tpr 0.99 -w nets.txt -o open.csv\n"
+    "  smartscan demo\n\n"
     "Other commands, each with its own --help: diff, merge, train, eval, blocklist, ipv6, bgp."
-    "\vScan only networks that you may scan.",
+    "\vA TARGET is an address, a prefix (A/N), a range (A-B) or a host name. With no TARGET, -w or "
+    "-I, the scan covers the public IPv4 Internet, and asks first. Sending needs root or "
+    "CAP_NET_RAW.\n\n"
+    "The exit status is 0 when the scan finished, with or without results, 1 after an error, and "
+    "128 plus the number of a signal that interrupted it.",
     OPTIONS,
 };

@@ -1,6 +1,7 @@
 #include "scan_settings.h"
 
-#include "smartscan/base/json.h"
+#include "commands.h"
+#include "values.h"
 
 #include <math.h>
 #include <sodium.h>
@@ -26,8 +27,7 @@ static bool parse_bandwidth(const char *text, uint64_t *bits, GError **error) {
 static bool take_count(cli_count count, const char *name, unsigned least, unsigned most,
                        unsigned *value, GError **error) {
     *value = count.given ? (unsigned)count.value : 0;
-    return !count.given || (count.value >= least && count.value <= most) ||
-           ss_fail(error, "%s takes a number from %u to %u", name, least, most);
+    return check_count(count, name, least, most, error);
 }
 
 static bool complete_wire(scan_settings *settings, GError **error) {
@@ -39,7 +39,7 @@ static bool complete_wire(scan_settings *settings, GError **error) {
         return ss_fail(error, "-c and -t take at most %.0f seconds", LONGEST_SECONDS);
     }
     ss_wire_options *wire = &settings->wire;
-    wire->rate = settings->rate.given ? settings->rate.value : DEFAULT_RATE;
+    wire->rate = count_or(settings->rate, DEFAULT_RATE);
     wire->cooldown_us =
         (int64_t)(G_USEC_PER_SEC *
                   (settings->cooldown.given ? settings->cooldown.value : DEFAULT_COOLDOWN_S));
@@ -74,16 +74,45 @@ static bool check_ports(scan_settings *settings, GError **error) {
            ss_fail(error, "no port is named; give -p PORTS, or see smartscan --help");
 }
 
+// Any of these would be taken for a host's name, and scanned if it resolves.
+static bool check_argument(const char *word, bool has_ports, GError **error) {
+    for (const cli_command *const *command = CLI_COMMANDS; *command; command++) {
+        if (g_str_equal(word, (*command)->name)) {
+            return ss_fail(error, "'%s' is a command, and goes first: smartscan %s ...", word,
+                           word);
+        }
+    }
+    if (!has_ports && g_regex_match_simple("^(?!localhost$)[a-z][a-z0-9]*$", word, 0, 0)) {
+        return ss_fail(error, "'%s' is not a command, and no port is named; see smartscan --help",
+                       word);
+    }
+    if (g_regex_match_simple("^[0-9]{1,5}([-,][0-9]{1,5})*,?$", word, 0, 0)) {
+        return ss_fail(error, "'%s' is not a target; ports follow -p, with commas and no spaces",
+                       word);
+    }
+    return g_hostname_is_ip_address(word) || !g_file_test(word, G_FILE_TEST_IS_REGULAR) ||
+           ss_fail(error,
+                   "%s is a file; give a list of targets with -w, or end a host's name with a dot",
+                   word);
+}
+
+static bool check_arguments(const scan_settings *settings, GError **error) {
+    for (char **word = settings->targets.arguments; word && *word; word++) {
+        if (!check_argument(*word, settings->ports || settings->wire.probe_module, error)) {
+            return false;
+        }
+    }
+    return true;
+}
+
 static bool check_shards(scan_settings *settings, GError **error) {
     if (settings->shard.given != settings->shards.given ||
         (settings->shards.value > 1 && !settings->seed.given)) {
         return ss_fail(error, "--shards, --shard and --seed go together, so that the shards fit");
     }
-    unsigned checked;
     settings->shards.value += !settings->shards.given;
-    return take_count(settings->shards, "--shards", 1, UINT16_MAX, &checked, error) &&
-           take_count(settings->shard, "--shard", 0, (unsigned)settings->shards.value - 1, &checked,
-                      error);
+    return check_count(settings->shards, "--shards", 1, UINT16_MAX, error) &&
+           check_count(settings->shard, "--shard", 0, (unsigned)settings->shards.value - 1, error);
 }
 
 static bool complete_output(scan_settings *settings, GError **error) {
@@ -105,8 +134,7 @@ static bool complete_output(scan_settings *settings, GError **error) {
             return false;
         }
     }
-    unsigned checked;
-    return take_count(settings->verbosity, "-v", 0, 5, &checked, error);
+    return check_count(settings->verbosity, "-v", 0, 5, error);
 }
 
 bool scan_settings_parse(scan_settings *settings, int argc, char **argv, GError **error) {
@@ -118,8 +146,8 @@ bool scan_settings_parse(scan_settings *settings, int argc, char **argv, GError 
         return true;
     }
     settings->tpr.value += !settings->tpr.given;
-    if (settings->tpr.value <= 0 || settings->tpr.value > 1) {
-        return ss_fail(error, "--tpr is a share above 0 and at most 1, such as 0.99");
+    if (!check_tpr(settings->tpr.value, error) || !check_arguments(settings, error)) {
+        return false;
     }
     if (!settings->seeds && (settings->generator || settings->spread || settings->aliased)) {
         return ss_fail(error, "--generator, --spread and --aliased need --seeds");
@@ -146,8 +174,8 @@ void scan_settings_clear(scan_settings *settings) {
     g_strfreev(settings->targets.stock_blocklists);
 }
 
-bool scan_settings_max_pairs(const scan_settings *settings, uint64_t pairs, uint64_t *limit,
-                             GError **error) {
+bool scan_settings_budget(const scan_settings *settings, uint64_t pairs, uint64_t *limit,
+                          GError **error) {
     const char *text = settings->max_targets ? settings->max_targets : "0";
     char *end;
     double value = g_ascii_strtod(text, &end);
@@ -155,8 +183,7 @@ bool scan_settings_max_pairs(const scan_settings *settings, uint64_t pairs, uint
         return ss_fail(error, "-n takes a number or a percentage, such as 1e6 or 5%%, not '%s'",
                        text);
     }
-    uint64_t all_shards =
-        (uint64_t)fmax(1, fmin(*end ? value * (double)pairs / 100 : value, 0x1p62));
-    *limit = value > 0 ? scan_shard_part(settings, all_shards) : UINT64_MAX;
+    *limit =
+        value > 0 ? (uint64_t)fmax(1, fmin(*end ? value * (double)pairs / 100 : value, 0x1p62)) : 0;
     return true;
 }

@@ -54,9 +54,9 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(scan_settings, scan_settings_clear)
 // Adds the settings of the configuration file, and ZMap's installed blocklists.
 bool scan_settings_configure(scan_settings *settings, GError **error);
 
-// This shard's part of what -n comes to in a space of `pairs`; UINT64_MAX is no limit.
-bool scan_settings_max_pairs(const scan_settings *settings, uint64_t pairs, uint64_t *limit,
-                             GError **error);
+// What -n comes to in a space of `pairs`, for all shards together; 0 is no limit.
+bool scan_settings_budget(const scan_settings *settings, uint64_t pairs, uint64_t *limit,
+                          GError **error);
 
 static inline uint64_t scan_shard_part(const scan_settings *settings, uint64_t count) {
     return count / settings->shards.value +

@@ -34,6 +34,23 @@ void seed_inputs_clear(seed_inputs *inputs) {
     g_clear_pointer(&inputs->scope, g_array_unref);
 }
 
+const ss_generator_kind *choose_generator(const char *name, const char *model, bool spread,
+                                          GError **error) {
+    const ss_generator_kind *kind = ss_generator_named(name    ? name
+                                                       : model ? "6veclm"
+                                                               : SS_GENERATORS[0].name,
+                                                       error);
+    const char *ignored = !kind                                     ? NULL
+                          : model && kind->create != ss_6veclm_new  ? "--model"
+                          : spread && kind->create != ss_ranked_new ? "--spread"
+                                                                    : NULL;
+    if (ignored) {
+        ss_fail(error, "the generator %s has no use for %s", kind->name, ignored);
+        return NULL;
+    }
+    return kind;
+}
+
 bool parse_budget(const char *text, uint64_t *budget, GError **error) {
     char *end = NULL;
     double value = text ? g_ascii_strtod(text, &end) : 0;

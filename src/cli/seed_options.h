@@ -1,4 +1,4 @@
-// What `ipv6 generate` and `ipv6 eval` share: seeds, and where addresses may be generated.
+// What the commands that generate IPv6 addresses share: the seeds, the generator and its scope.
 #pragma once
 
 #include "options.h"
@@ -11,15 +11,18 @@ typedef struct {
     const char *model;
 } seed_settings;
 
-// Rows for a settings struct with a member `common`.
+// Rows for settings with a member `common`. AT(member) must give an offset in them.
 // clang-format off
-#define SEED_OPTIONS(settings) \
-    {"seeds", 0, OPTION_TEXT, offsetof(settings, common.seeds), "FILE", "Known IPv6 addresses"}, \
-    {"allowlist-file", 'w', OPTION_LIST, offsetof(settings, common.allowlists), "FILE", "Generate only within these prefixes"}, \
-    {"blocklist-file", 'b', OPTION_LIST, offsetof(settings, common.blocklists), "FILE", "Never generate these; repeatable"}, \
-    {"aliased", 0, OPTION_LIST, offsetof(settings, common.aliased), "FILE", "Nor these prefixes, known to answer for every address"}, \
-    {"model", 0, OPTION_TEXT, offsetof(settings, common.model), "FILE", "For 6veclm: a model from smartscan ipv6 train"}, \
-    {"seed", 'e', OPTION_COUNT, offsetof(settings, common.seed), "N", "Key of any random choices (0)"}
+#define SEEDS_OPTION {"seeds", 0, OPTION_TEXT, AT(common.seeds), "FILE", "Known IPv6 addresses, one a line"}
+
+#define SCOPE_OPTIONS \
+    {"allowlist-file", 'w', OPTION_LIST, AT(common.allowlists), "FILE", "Generate only within these prefixes"}, \
+    {"blocklist-file", 'b', OPTION_LIST, AT(common.blocklists), "FILE", "Never generate these; repeatable"}, \
+    {"aliased", 0, OPTION_LIST, AT(common.aliased), "FILE", "Leave out these prefixes, known to answer for every address"}
+
+#define MODEL_OPTIONS \
+    {"model", 0, OPTION_TEXT, AT(common.model), "FILE", "For 6veclm: a model from smartscan ipv6 train"}, \
+    {"seed", 'e', OPTION_COUNT, AT(common.seed), "N", "Key of any random choices (0)"}
 // clang-format on
 
 typedef struct {
@@ -32,6 +35,11 @@ bool seed_inputs_load(seed_inputs *inputs, const seed_settings *settings, GArray
                       GError **error);
 void seed_inputs_clear(seed_inputs *inputs);
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(seed_inputs, seed_inputs_clear)
+
+// With no name, that is 6veclm if there is a model, and else the default. Refuses a model or
+// --spread that the generator would ignore.
+const ss_generator_kind *choose_generator(const char *name, const char *model, bool spread,
+                                          GError **error);
 
 // Reads a count such as 50000 or 1e6.
 bool parse_budget(const char *text, uint64_t *budget, GError **error);

@@ -39,11 +39,9 @@ static void clear_export(exporter *work) {
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(exporter, clear_export)
 
 static bool load_targets(exporter *work, GError **error) {
-    char **named = work->options->databases;
-    g_auto(GStrv) installed = named ? NULL : ss_geo_installed();
     work->targets = ss_targets_resolve(&work->options->targets, work->sources, error);
-    work->geo = work->targets ? ss_geo_load(named ? named : installed, work->targets->ranges,
-                                            work->sources, error)
+    work->geo = work->targets ? ss_places_load(&work->options->places, work->targets->ranges,
+                                               work->sources, error)
                               : NULL;
     return work->geo;
 }
@@ -127,7 +125,7 @@ static GArray *calibrate(const exporter *work, uint64_t *responders, GError **er
                                .universe = options->targets,
                                .results = options->sample,
                                .probed = options->probed,
-                               .databases = options->databases};
+                               .places = options->places};
     g_autoptr(ss_corpus) corpus = ss_corpus_load(&fresh, work->sources, error);
     if (!corpus) {
         return NULL;

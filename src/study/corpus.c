@@ -198,9 +198,7 @@ ss_corpus *ss_corpus_load(const ss_corpus_options *options, GArray *sources, GEr
     if (!corpus->space || !load_snapshots(corpus, options, sources, error)) {
         return NULL;
     }
-    g_auto(GStrv) installed = options->databases ? NULL : ss_geo_installed();
-    corpus->geo = ss_geo_load(installed ? installed : options->databases, corpus->space->ranges,
-                              sources, error);
+    corpus->geo = ss_places_load(&options->places, corpus->space->ranges, sources, error);
     return corpus->geo ? g_steal_pointer(&corpus) : NULL;
 }
 

@@ -110,11 +110,12 @@ static ss_ranges *targets_of_shard(json_object *record, char **allowlists, GArra
             &(ss_target_options){.allowlists = allowlists, .ipv4_only = true}, sources, error);
         return targets ? g_array_ref(targets->ranges) : NULL;
     }
-    ss_ranges *ranges = scanned_targets(record, error);
-    if (!ranges) {
+    g_autoptr(ss_targets) targets = scanned_targets(record, error);
+    if (!targets) {
         g_prefix_error(error, "--bgp-alarms needs the scan's IPv4 targets as -w, since ");
+        return NULL;
     }
-    return ranges;
+    return g_array_ref(targets->ranges);
 }
 
 ss_disturbance *ss_disturbance_of_merge(const ss_merge *merge,
@@ -130,10 +131,8 @@ ss_disturbance *ss_disturbance_of_merge(const ss_merge *merge,
     }
     g_autoptr(ss_ranges) targets =
         targets_of_shard(records->pdata[0], options->allowlists, sources, error);
-    g_auto(GStrv) installed = options->databases ? NULL : ss_geo_installed();
     g_autoptr(ss_geo) geo =
-        targets ? ss_geo_load(installed ? installed : options->databases, targets, sources, error)
-                : NULL;
+        targets ? ss_places_load(&options->places, targets, sources, error) : NULL;
     return geo ? find_disturbance(options->alarms, periods, targets, geo, sources, error) : NULL;
 }
 

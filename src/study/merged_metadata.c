@@ -158,6 +158,18 @@ static void put_totals(json_object *whole, const GPtrArray *records) {
     }
 }
 
+// The shards of a closed loop each find their own.
+static void put_aliases(json_object *whole, const GPtrArray *records) {
+    json_object *all = ss_json_put(whole, "aliased_prefixes", json_object_new_array());
+    for (guint i = 0; i < records->len; i++) {
+        json_object *own = ss_json_get(records->pdata[i], "/aliased_prefixes", json_type_array);
+        for (size_t j = 0; own && j < json_object_array_length(own); j++) {
+            json_object_array_add(all, json_object_get(json_object_array_get_idx(own, j)));
+        }
+    }
+    ss_json_put_count(whole, "alias_tests", sum_counts(records, "alias_tests"));
+}
+
 json_object *merged_metadata(const GPtrArray *records) {
     // A shard without pairs has nothing to add, and must not make settings look different.
     g_autoptr(GPtrArray) working = g_ptr_array_new();
@@ -171,6 +183,9 @@ json_object *merged_metadata(const GPtrArray *records) {
     copy_common_members(whole, working);
     json_object_object_del(whole, "output_filename");
     put_totals(whole, working);
+    if (json_object_object_get(working->pdata[0], "aliased_prefixes")) {
+        put_aliases(whole, working);
+    }
     ss_json_put(whole, "inputs", common_inputs(working));
     ss_json_put_count(whole, "shard_num", 0);
     ss_json_put_count(whole, "total_shards", 1);

@@ -2,7 +2,6 @@
 
 #include "metadata.h"
 #include "smartscan/base/target_list.h"
-#include "smartscan/base/targets.h"
 
 static char **networks_at(json_object *metadata, const char *pointer) {
     json_object *array = ss_json_get(metadata, pointer, json_type_array);
@@ -33,7 +32,7 @@ static ss_targets *unblocked_targets(json_object *metadata, char **allowed, GErr
     return g_steal_pointer(&targets);
 }
 
-ss_ranges *scanned_targets(json_object *metadata, GError **error) {
+ss_targets *scanned_targets(json_object *metadata, GError **error) {
     g_auto(GStrv) allowed = networks_at(metadata, "/allowlisted_networks");
     g_auto(GStrv) blocked = networks_at(metadata, "/blocklisted_networks");
     if (!allowed || !blocked) {
@@ -48,11 +47,14 @@ ss_ranges *scanned_targets(json_object *metadata, GError **error) {
     }
     ss_ranges_normalize(blocklist->ranges);
     g_autoptr(ss_targets) targets = unblocked_targets(metadata, allowed, error);
-    g_autoptr(ss_ranges) ranges =
-        targets ? ss_ranges_subtract(targets->ranges, blocklist->ranges) : NULL;
-    if (ranges && ss_ranges_count(ranges) != metadata_count(metadata, "blocklist_total_allowed")) {
+    if (!targets) {
+        return NULL;
+    }
+    g_autoptr(ss_ranges) unblocked = targets->ranges;
+    targets->ranges = ss_ranges_subtract(unblocked, blocklist->ranges);
+    if (ss_ranges_count(targets->ranges) != metadata_count(metadata, "blocklist_total_allowed")) {
         ss_fail(error, "its lists do not give the number of addresses that it scanned");
         return NULL;
     }
-    return g_steal_pointer(&ranges);
+    return g_steal_pointer(&targets);
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "smartscan/base/json.h"
-#include "smartscan/base/ranges.h"
+#include "smartscan/base/targets.h"
 
-// Fails, naming the cause, when the metadata does not tell.
-ss_ranges *scanned_targets(json_object *metadata, GError **error);
+// Gives `ranges` and `stand_ins`. Fails, naming the cause, when the metadata does not tell.
+ss_targets *scanned_targets(json_object *metadata, GError **error);

@@ -45,6 +45,18 @@ gives 2 "" old.csv missing.csv
 gives 2 "" old.csv
 gives 2 "" --no-such-option old.csv new.csv
 
+# IPv6 rows follow the IPv4 ones, and are judged alike.
+printf '%s\n' 2001:db8::10,80 2001:DB8::0002,80 2001:db8::1,80 2001:db8::3,80 10.0.0.2,80 >old6.csv
+printf '%s\n' 2001:db8::1,80 2001:db8::9,80 10.0.0.1,80 >world6.csv
+printf '%s\n' 2001:db8::{1,2,9,10} 10.0.0.1 >hitlist.txt
+"$SMARTSCAN" -q -e 1 -p 80 -I hitlist.txt --replay world6.csv -o new6.csv -m new6.json --probe-log log6.csv
+mixed="new,10.0.0.1,80 not-probed,10.0.0.2,80 gone,2001:db8::2,80 not-probed,2001:db8::3,80"
+mixed+=" new,2001:db8::9,80 gone,2001:db8::10,80"
+gives 1 "$mixed" old6.csv new6.csv
+cp new6.csv copy6.csv
+gives 1 "$mixed" old6.csv 80=copy6.csv --probe-log log6.csv
+gives 0 "" old6.csv old6.csv
+
 # Under --tpr, all that is called gone must be in the probe log.
 made_up_results 1 >first.csv
 made_up_results 2 >second.csv

@@ -54,6 +54,18 @@ holds whole.json ".inputs[] | select(.role == \"rib\") | .blake2b_256 == \"$(b2s
 holds whole.json '.probes < 131072 / 2'
 refuses "needs the field" "${scan[@]:1}" --model model
 
+echo 10.0.0.0/16 >nets.txt
+"$SMARTSCAN" train -q -p 80 -w nets.txt truth.csv --method parallel --rib rib -o trained
+holds trained/manifest.json '.features | index("as_number=3")'
+export=(blocklist -q -p 80 -w nets.txt --model trained --tpr 0.9)
+refuses "needs the field" "${export[@]}"
+"$SMARTSCAN" "${export[@]}" --rib rib -o skip.txt
+same "addresses that the blocklist keeps" 16384 \
+    "$("$SMARTSCAN" -q -d -p 80 -w nets.txt -b skip.txt --probe-log - | wc -l)"
+"$SMARTSCAN" eval -q -p 80 -w nets.txt truth.csv --rib rib --runs 1 -o report >/dev/null
+same "eval's savings from the table alone" 0.75 \
+    "$(awk -F, '/^parallel,80,0.9,/ { printf "%.2f", $4 }' report/savings.csv)"
+
 (ulimit -f 200 && ! "${scan[@]}" --rib rib.gz -o out.csv --probe-log out.log --state state 2>/dev/null)
 rm rib.gz
 "${scan[@]}" --rib rib.gz --state state

@@ -11,7 +11,7 @@ typedef struct {
     uint16_t port;
     double tpr;
     ss_target_options targets;
-    char **databases;   // NULL: the installed ones
+    ss_place_files places;
     char **after;       // PORT=FILE for each earlier port of a sequential bundle
     char **sample;      // fresh results on the port, which set the threshold
     const char *probed; // the sample's probe log

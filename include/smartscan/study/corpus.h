@@ -4,7 +4,7 @@
 
 #include "smartscan/base/pairset.h"
 #include "smartscan/base/targets.h"
-#include "smartscan/geo/geo.h"
+#include "smartscan/study/places.h"
 
 // Lists end with NULL, or are NULL.
 typedef struct {
@@ -12,7 +12,7 @@ typedef struct {
     ss_target_options universe;
     char **results;     // [DATE=][PORT=]FILE
     const char *probed; // a probe log: only addresses probed on every port are kept
-    char **databases;   // NULL: the installed ones
+    ss_place_files places;
 } ss_corpus_options;
 
 typedef struct {

@@ -22,7 +22,7 @@ typedef struct {
 // Lists end with NULL, or are NULL.
 typedef struct {
     const char *alarms;
-    char **databases;  // NULL: the installed ones
+    ss_place_files places;
     char **allowlists; // what was scanned; NULL: as the metadata has it
 } ss_disturbance_options;
 
