@@ -18,6 +18,7 @@ typedef struct {
     const cli_syntax *syntax;
     void *settings;
     char ***arguments;
+    int accepted; // the words before this index
     GError *error;
 } parsing;
 
@@ -94,7 +95,7 @@ static const cli_option *end_of_common_case(const cli_syntax *syntax) {
     return option;
 }
 
-static void print_help(const cli_syntax *syntax, bool brief) {
+void cli_print_help(const cli_syntax *syntax, bool brief, FILE *stream) {
     const cli_option *end = brief ? end_of_common_case(syntax) : NULL;
     g_autoptr(GArray) rows = argp_rows(syntax, end);
     struct argp parser = {(struct argp_option *)rows->data, .args_doc = syntax->arguments,
@@ -102,9 +103,39 @@ static void print_help(const cli_syntax *syntax, bool brief) {
     // Its note on the arguments of short options would take three lines of the screen.
     g_setenv("ARGP_HELP_FMT", "no-dup-args-note", FALSE);
     unsigned parts = ARGP_HELP_SHORT_USAGE | ARGP_HELP_PRE_DOC | ARGP_HELP_LONG;
-    argp_help(&parser, stdout, brief ? parts : parts | ARGP_HELP_POST_DOC, (char *)syntax->name);
+    argp_help(&parser, stream, brief ? parts : parts | ARGP_HELP_POST_DOC, (char *)syntax->name);
     if (brief && (cli_is_row(end) || strchr(syntax->help, '\v'))) {
-        printf("\nThere is more in %s --help.\n", syntax->name);
+        fprintf(stream, "\nThere is more in %s --help.\n", syntax->name);
+    }
+}
+
+// Of a cluster of letters, the last counts.
+static const cli_option *option_named(const cli_syntax *syntax, const char *word) {
+    g_autofree char *name = g_strndup(word, strcspn(word, "="));
+    for (const cli_option *option = syntax->options; cli_is_row(option); option++) {
+        if (g_str_has_prefix(name, "--") ? g_strcmp0(name + 2, option->name) == 0
+                                         : *name && option->letter == name[strlen(name) - 1]) {
+            return option;
+        }
+    }
+    return NULL;
+}
+
+// argp says neither which word it refused, nor why. It has passed that word, unless it stopped
+// inside a cluster of letters.
+static void explain_refusal(parsing *context, const struct argp_state *state) {
+    const char *word = state->argv[MAX(1, state->next - 1)];
+    bool inside =
+        state->next < state->argc && (state->next <= MAX(1, context->accepted) || *word != '-');
+    word = inside ? state->argv[MAX(1, state->next)] : word;
+    const cli_option *option = inside ? NULL : option_named(context->syntax, word);
+    if (option && option->argument) {
+        ss_fail(&context->error, "--%s needs a value: %s", option->name, option->argument);
+    } else if (option && g_str_has_prefix(word, "--")) {
+        ss_fail(&context->error, "--%s takes no value", option->name);
+    } else {
+        ss_fail(&context->error, "'%s' is not an option here; see %s --help", word,
+                context->syntax->name);
     }
 }
 
@@ -116,11 +147,10 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
         return 0;
     }
     if (key == ARGP_KEY_ERROR && !context->error) {
-        ss_fail(&context->error, "'%s' is not an option here, or lacks its value; see %s --help",
-                state->argv[MAX(1, state->next - 1)], syntax->name);
+        explain_refusal(context, state);
     }
     if (key == KEY_HELP || key == KEY_BRIEF_HELP) {
-        print_help(syntax, key == KEY_BRIEF_HELP);
+        cli_print_help(syntax, key == KEY_BRIEF_HELP, stdout);
         exit(EXIT_SUCCESS);
     }
     if (key == 'V') {
@@ -129,6 +159,7 @@ static error_t parse_option(int key, char *text, struct argp_state *state) {
     }
     for (const cli_option *option = syntax->options; cli_is_row(option); option++) {
         if (option->name && key == key_of(syntax, option)) {
+            context->accepted = state->next;
             return store(option, context->settings, text, &context->error) ? 0 : EINVAL;
         }
     }

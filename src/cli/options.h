@@ -4,6 +4,7 @@
 #include "smartscan/base/error.h"
 
 #include <stdint.h>
+#include <stdio.h>
 
 // A number that may not have been given.
 typedef struct {
@@ -27,8 +28,8 @@ typedef enum {
     OPTION_REFUSED, // `help` names the alternative
 } option_type;
 
-// The shell completions go by `argument`: one that ends in FILE or PROBE_LOG completes files, DIR
-// folders, and "a|b" those words. So does a `help` that begins "a (default), b or c".
+// The shell completions go by `argument`: FILE, LOG, MODEL, EDGES or SAMPLE at its end completes
+// files, DIR folders, and "a|b" those words. So does a `help` that begins "a (default), b or c".
 typedef struct {
     const char *name;
     char letter;
@@ -57,6 +58,9 @@ static inline bool cli_is_row(const cli_option *option) {
 static inline bool cli_is_listed(const cli_option *option) {
     return option->help && option->type != OPTION_REFUSED;
 }
+
+// With `brief`, only the common case.
+void cli_print_help(const cli_syntax *syntax, bool brief, FILE *stream);
 
 // Fills `settings`, and `*arguments` with what is not an option. Help and the version are
 // printed here, and end the program.
