@@ -5,8 +5,10 @@
 
 typedef struct geo_database geo_database;
 
-geo_database *geo_database_open(const char *path, ss_digest *digest, GError **error);
+geo_database *geo_database_open(const char *path, GError **error);
 void geo_database_close(geo_database *database);
+
+ss_digest geo_database_digest(const geo_database *database);
 
 // The values for `address`, which hold up to `*last`. Addresses must be asked in rising order.
 const ss_place *geo_database_find(geo_database *database, uint32_t address, uint32_t *last,

@@ -9,6 +9,12 @@
 const char *const SS_FIELD_NAMES[SS_FIELD_COUNT] = {"continent", "country", "region",       "city",
                                                     "as_number", "as_name", "prefix_length"};
 
+struct ss_geo_databases {
+    GPtrArray *files; // of geo_database
+    GArray *sources;
+    guint first_source;
+};
+
 static guint hash_place(const void *key) {
     uint64_t hash = 0;
     for (int field = 0; field < SS_FIELD_COUNT; field++) {
@@ -96,24 +102,43 @@ void ss_geo_add_ipv6(ss_geo *geo, const ss_ranges *targets, const ss_stand_ins *
     }
 }
 
-ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GError **error) {
-    g_autoptr(GPtrArray) databases =
-        g_ptr_array_new_with_free_func((GDestroyNotify)geo_database_close);
+ss_geo_databases *ss_geo_databases_open(char **paths, GArray *sources, GError **error) {
+    g_autoptr(GPtrArray) files = g_ptr_array_new_with_free_func((GDestroyNotify)geo_database_close);
+    guint first_source = sources ? sources->len : 0;
     for (; paths && *paths; paths++) {
-        geo_database *database =
-            geo_database_open(*paths, ss_sources_add(sources, "database", *paths), error);
+        ss_sources_add(sources, "database", *paths);
+        geo_database *database = geo_database_open(*paths, error);
         if (!database) {
             return NULL;
         }
-        g_ptr_array_add(databases, database);
+        g_ptr_array_add(files, database);
     }
+    ss_geo_databases opened = {g_steal_pointer(&files), sources, first_source};
+    return g_memdup2(&opened, sizeof opened);
+}
+
+ss_geo *ss_geo_look_up(ss_geo_databases *databases, const ss_ranges *targets, GError **error) {
     g_autoptr(ss_geo) geo = ss_geo_new();
     for (guint i = 0; i < targets->len && ss_ranges_at(targets, i).first < SS_FIRST_STAND_IN; i++) {
-        if (!walk_range(geo, databases, ss_ranges_at(targets, i), error)) {
+        if (!walk_range(geo, databases->files, ss_ranges_at(targets, i), error)) {
             return NULL;
         }
     }
     return g_steal_pointer(&geo);
+}
+
+void ss_geo_databases_close(ss_geo_databases *databases) {
+    for (guint i = 0; i < databases->files->len; i++) {
+        g_array_index(databases->sources, ss_source, databases->first_source + i).digest =
+            geo_database_digest(databases->files->pdata[i]);
+    }
+    g_ptr_array_unref(databases->files);
+    g_free(databases);
+}
+
+ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GError **error) {
+    g_autoptr(ss_geo_databases) databases = ss_geo_databases_open(paths, sources, error);
+    return databases ? ss_geo_look_up(databases, targets, error) : NULL;
 }
 
 void ss_geo_free(ss_geo *geo) {

@@ -43,7 +43,17 @@ void ss_geo_append(ss_geo *geo, ss_range range, const ss_place *place);
 // Where several databases have a field, the first wins. With no path, all targets share one empty
 // place. Appends the files to `sources`.
 ss_geo *ss_geo_load(char **paths, const ss_ranges *targets, GArray *sources, GError **error);
-// That leaves out stand-ins. This adds them, with the /32 as their country and the /48 as their AS.
+
+// The same in steps, for a caller that cannot wait for the files to be hashed: their digests in
+// `sources` stay empty until the databases are closed. They serve one look-up.
+typedef struct ss_geo_databases ss_geo_databases;
+ss_geo_databases *ss_geo_databases_open(char **paths, GArray *sources, GError **error);
+ss_geo *ss_geo_look_up(ss_geo_databases *databases, const ss_ranges *targets, GError **error);
+void ss_geo_databases_close(ss_geo_databases *databases);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_geo_databases, ss_geo_databases_close)
+
+// Databases leave out stand-ins. This adds them, with the /32 as their country and the /48 as their
+// AS.
 void ss_geo_add_ipv6(ss_geo *geo, const ss_ranges *targets, const ss_stand_ins *stand_ins);
 
 typedef struct {
