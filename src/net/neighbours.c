@@ -82,6 +82,11 @@ ss_neighbour_state ss_neighbours_look_up(ss_neighbours *neighbours, ss_pending p
     return state;
 }
 
+bool ss_neighbours_knows(const ss_neighbours *neighbours, uint32_t address) {
+    const neighbour *host = g_hash_table_lookup(neighbours->by_address, GUINT_TO_POINTER(address));
+    return host && host->state == SS_NEIGHBOUR_KNOWN;
+}
+
 void ss_neighbours_learn(ss_neighbours *neighbours, uint32_t address, ss_mac mac, int64_t now) {
     neighbour *host = g_hash_table_lookup(neighbours->by_address, GUINT_TO_POINTER(address));
     if (host && host->state != SS_NEIGHBOUR_KNOWN) {

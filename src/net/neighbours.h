@@ -22,6 +22,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(ss_neighbours, ss_neighbours_free)
 ss_neighbour_state ss_neighbours_look_up(ss_neighbours *neighbours, ss_pending pending, int64_t now,
                                          ss_mac *mac);
 
+bool ss_neighbours_knows(const ss_neighbours *neighbours, uint32_t address);
+
 // Ignores an address that was not asked for.
 void ss_neighbours_learn(ss_neighbours *neighbours, uint32_t address, ss_mac mac, int64_t now);
 

@@ -169,6 +169,10 @@ size_t ss_schedule_take(ss_schedule *schedule, int64_t now, ss_pending *taken, s
     return count;
 }
 
+bool ss_schedule_readmit(ss_schedule *schedule, ss_pending pending, int64_t now) {
+    return !schedule->ceiling || ss_ceiling_admit(schedule->ceiling, pending, now);
+}
+
 int64_t ss_schedule_take_at(const ss_schedule *schedule) {
     if (can_draw(schedule)) {
         return 0;

@@ -31,6 +31,10 @@ void ss_schedule_add(ss_schedule *schedule, ss_round *round, int64_t now);
 // and yet have more: see ss_schedule_take_at.
 size_t ss_schedule_take(ss_schedule *schedule, int64_t now, ss_pending *taken, size_t limit);
 
+// Whether a probe that was taken, and has then waited elsewhere, may leave now. If not, it will be
+// handed out again.
+bool ss_schedule_readmit(ss_schedule *schedule, ss_pending pending, int64_t now);
+
 // When taking is next worth trying, or SS_NEVER.
 int64_t ss_schedule_take_at(const ss_schedule *schedule);
 

@@ -47,6 +47,19 @@ static void add_probe(ss_sender *sender, ss_pending pending, int64_t now) {
     }
 }
 
+// Probes that have waited for a MAC would leave in a burst, so they pass the ceiling once more.
+static size_t take_released(ss_sender *sender, int64_t now, ss_pending *taken, size_t limit) {
+    size_t released = ss_neighbours_release(sender->neighbours, taken, limit);
+    size_t count = 0;
+    for (size_t i = 0; i < released; i++) {
+        if (!ss_neighbours_knows(sender->neighbours, taken[i].probe.address) ||
+            ss_schedule_readmit(sender->schedule, taken[i], now)) {
+            taken[count++] = taken[i];
+        }
+    }
+    return count;
+}
+
 // Requests for MACs count against the rate as probes do.
 static void build_batch(ss_sender *sender, int64_t now) {
     size_t allowance = ss_pacer_allowance(&sender->pacer, now);
@@ -58,7 +71,7 @@ static void build_batch(ss_sender *sender, int64_t now) {
     }
     ss_pending taken[SS_BATCH_LIMIT];
     size_t room = allowance - sender->count;
-    size_t count = ss_neighbours_release(sender->neighbours, taken, room);
+    size_t count = take_released(sender, now, taken, room);
     count += ss_schedule_take(sender->schedule, now, taken + count, room - count);
     ss_pacer_spend(&sender->pacer, sender->count + count);
     for (size_t i = 0; i < count; i++) {

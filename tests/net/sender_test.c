@@ -4,12 +4,15 @@
 
 #include <errno.h>
 
-enum { PAIR_COUNT = 4096, AT_DESTINATION = 30 };
+enum { PAIR_COUNT = 4096, AT_TYPE = 12, AT_DESTINATION = 30, AT_ASKED = 38 };
 
 // A link that misbehaves as told, and what came of sending one round through it.
 typedef struct {
     ss_link link;
     ss_send_result (*behave)(uint64_t call, uint32_t first_target, size_t count);
+    ss_hop_kind hop_kind;
+    ss_neighbours *neighbours;
+    GArray *times; // of int64_t: when probes left
     unsigned batch, send_tries;
     uint64_t failures_to_end;
     uint64_t calls;
@@ -39,11 +42,23 @@ static ss_send_result fake_send(ss_link *link, const ss_frame *frames, size_t co
     return result;
 }
 
-static bool run(trial *t, GError **error) {
-    g_autoptr(ss_space) space = space_of(LAB_NETWORK, 20, 1);
-    g_autoptr(ss_round) round = round_of(space, 0, space->block_count);
+// Neighbours that answer only their second request.
+static ss_send_result answer_late(ss_link *link, const ss_frame *frames, size_t count) {
+    trial *t = (trial *)link;
+    for (const ss_frame *frame = frames; frame < frames + count; frame++) {
+        uint32_t asked = ss_get32(frame->bytes + AT_ASKED);
+        if (ss_get16(frame->bytes + AT_TYPE) != ETH_P_ARP) {
+            g_array_append_val(t->times, fake_time);
+        } else if (t->left[asked - LAB_NETWORK]++) {
+            ss_neighbours_learn(t->neighbours, asked, (ss_mac){{2}}, fake_time);
+        }
+    }
+    return (ss_send_result){.taken = count};
+}
+
+static bool send_round(trial *t, const ss_space *space, ss_round *round, GError **error) {
     g_auto(ss_wire_settings) settings = settings_of((ss_wire_options){0}, space);
-    g_autoptr(ss_neighbours) neighbours = ss_neighbours_new();
+    g_autoptr(ss_neighbours) neighbours = t->neighbours = ss_neighbours_new();
     ss_paths paths = {.hops = g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ss_hop)), 1),
                       .stretches[SS_V4] =
                           g_array_set_size(g_array_new(FALSE, TRUE, sizeof(ss_stretch)), 1)};
@@ -51,7 +66,7 @@ static bool run(trial *t, GError **error) {
     g_autoptr(ss_schedule) schedule = ss_schedule_new(space, 10000, SS_SECOND, news.changes);
     fake_time = SS_SECOND;
     ss_schedule_add(schedule, round, fake_time);
-    t->link.send = fake_send;
+    g_array_index(paths.hops, ss_hop, 0).kind = t->hop_kind;
     ss_sender sender = {
         .paths = &paths,
         .egresses = &(ss_egress){.link = &t->link},
@@ -77,6 +92,13 @@ static bool run(trial *t, GError **error) {
     ss_news_clear(&news);
     ss_paths_clear(&paths);
     return alive;
+}
+
+static bool run(trial *t, GError **error) {
+    g_autoptr(ss_space) space = space_of(LAB_NETWORK, 20, 1);
+    g_autoptr(ss_round) round = round_of(space, 0, space->block_count);
+    t->link.send = fake_send;
+    return send_round(t, space, round, error);
 }
 
 static ss_send_result stumble(uint64_t call, uint32_t target G_GNUC_UNUSED, size_t count) {
@@ -140,6 +162,16 @@ static void a_link_that_takes_nothing_fails_in_the_end(void **state G_GNUC_UNUSE
     assert_in_range(t.calls, 1000, 20000);
 }
 
+static void probes_that_waited_for_a_mac_keep_to_the_ceiling(void **state G_GNUC_UNUSED) {
+    g_autoptr(ss_space) space = space_of(LAB_NETWORK, 15, 4);
+    g_autoptr(ss_round) round = round_of(space, 0, 1);
+    g_autoptr(GArray) times = g_array_new(FALSE, FALSE, sizeof(int64_t));
+    trial t = {.link.send = answer_late, .hop_kind = SS_HOP_ON_LINK, .times = times};
+    assert_true(send_round(&t, space, round, NULL));
+    assert_int_equal(times->len, round->pair_count);
+    assert_in_range(busiest(times, SS_SECOND), 50, 100);
+}
+
 int main(void) {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(passing_faults_lose_and_repeat_nothing),
@@ -147,6 +179,7 @@ int main(void) {
         cmocka_unit_test(retries_batches_and_the_failure_limit_are_obeyed),
         cmocka_unit_test(a_drop_in_the_driver_spoils_its_round),
         cmocka_unit_test(a_link_that_takes_nothing_fails_in_the_end),
+        cmocka_unit_test(probes_that_waited_for_a_mac_keep_to_the_ceiling),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
