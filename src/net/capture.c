@@ -28,8 +28,8 @@ typedef struct {
     int link_type;
 } recipient;
 
-static bool fail_pcap(pcap_t *pcap, const ss_interface *interface, GError **error) {
-    return ss_fail(error, "cannot capture on %s: %s", interface->name, pcap_geterr(pcap));
+static bool fail_capture(const ss_interface *interface, const char *cause, GError **error) {
+    return ss_fail(error, "cannot capture on %s: %s", interface->name, cause);
 }
 
 static bool set_filter(pcap_t *pcap, const char *filter) {
@@ -54,10 +54,12 @@ static bool activate(ss_capture *capture, const ss_interface *interface,
     if (status == PCAP_ERROR_PERM_DENIED) {
         return ss_fail_unprivileged(error);
     }
+    if (status < 0 || !set_filter(pcap, options->filter)) {
+        return fail_capture(interface, pcap_geterr(pcap), error);
+    }
     char message[PCAP_ERRBUF_SIZE];
-    if (status < 0 || !set_filter(pcap, options->filter) ||
-        pcap_setnonblock(pcap, true, message) != 0) {
-        return fail_pcap(pcap, interface, error);
+    if (pcap_setnonblock(pcap, true, message) != 0) {
+        return fail_capture(interface, message, error);
     }
     int type = capture->link_type = pcap_datalink(pcap);
     if (type != DLT_EN10MB && type != DLT_RAW && type != DLT_LINUX_SLL) {
@@ -75,7 +77,7 @@ ss_capture *ss_capture_open(const ss_interface *interface, const ss_capture_opti
     char message[PCAP_ERRBUF_SIZE];
     pcap_t *pcap = pcap_create(interface->name, message);
     if (!pcap) {
-        ss_fail(error, "cannot capture on %s: %s", interface->name, message);
+        fail_capture(interface, message, error);
         return NULL;
     }
     ss_capture *capture = g_new0(ss_capture, 1);

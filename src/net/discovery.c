@@ -1,16 +1,9 @@
 #include "discovery.h"
 
 #include "bytes.h"
-#include "clock.h"
 
 #include <netinet/icmp6.h>
 #include <netinet/if_ether.h>
-#include <pcap/dlt.h>
-#include <poll.h>
-#include <unistd.h>
-
-enum { REQUEST_COUNT = 6 };
-static const int64_t REQUEST_GAP = 500 * SS_MILLISECOND;
 
 // RFC 4861, sections 4.3, 4.4 and 4.6.1. No packet from beyond the link has this hop limit.
 enum { ND_AT_CODE = 1, ND_AT_CHECKSUM = 2, ND_AT_TARGET = 8, ND_AT_OPTIONS = 24 };
@@ -99,40 +92,4 @@ bool ss_discovery_read(const ss_captured *packet, ss_discovered *neighbour) {
     return packet->type == ETH_P_ARP
                ? read_arp(packet, neighbour)
                : packet->type == ETH_P_IPV6 && read_advertisement(packet, neighbour);
-}
-
-static bool await_reply(int fd, ss_hop *hop) {
-    int64_t deadline = ss_clock_now() + REQUEST_GAP;
-    for (int64_t left = REQUEST_GAP; left > 0; left = deadline - ss_clock_now()) {
-        uint8_t frame[ETH_FRAME_LEN];
-        poll(&(struct pollfd){fd, POLLIN, 0}, 1, (int)(left / SS_MILLISECOND) + 1);
-        ssize_t size = recv(fd, frame, sizeof frame, 0);
-        ss_captured packet = ss_capture_unwrap(DLT_EN10MB, frame, (size_t)MAX(size, 0));
-        ss_discovered neighbour;
-        if (ss_discovery_read(&packet, &neighbour) && neighbour.address == hop->gateway) {
-            hop->next_mac = neighbour.mac;
-            return true;
-        }
-    }
-    return false;
-}
-
-bool ss_discover_gateway(const ss_interface *interface, ss_hop *hop, GError **error) {
-    bool ipv6 = hop->family == SS_V6;
-    int fd = ss_interface_socket(interface, SOCK_RAW, ipv6 ? ETH_P_IPV6 : ETH_P_ARP, error);
-    if (fd < 0) {
-        return false;
-    }
-    ss_frame request;
-    ss_discovery_build_request(hop, hop->gateway, &request);
-    bool answered = false;
-    for (int i = 0; i < REQUEST_COUNT && !answered; i++) {
-        send(fd, request.bytes, request.size, 0); // one that fails to leave is like one lost
-        answered = await_reply(fd, hop);
-    }
-    close(fd);
-    char text[SS_IPV6_TEXT];
-    ss_ip_format(text, hop->family, hop->gateway);
-    return answered || ss_fail(error, "gateway %s does not answer %s on %s; give its MAC with -G",
-                               text, ipv6 ? "neighbour discovery" : "ARP", interface->name);
 }

@@ -1,5 +1,5 @@
-// Asks for MACs, by ARP or by neighbour discovery. Making the kernel ask would take CAP_NET_ADMIN
-// or a stray packet.
+// The packets that ask for MACs, by ARP or by neighbour discovery. Making the kernel ask would take
+// CAP_NET_ADMIN or a stray packet.
 #pragma once
 
 #include "capture.h"
@@ -16,6 +16,3 @@ void ss_discovery_build_request(const ss_hop *hop, ss_ipv6 address, ss_frame *fr
 
 // Whether any packet at all answers a request.
 bool ss_discovery_read(const ss_captured *packet, ss_discovered *neighbour);
-
-// Sets the hop's `next_mac` to its gateway's. Gives up after three seconds.
-bool ss_discover_gateway(const ss_interface *interface, ss_hop *hop, GError **error);

@@ -84,14 +84,9 @@ static int fail_socket(int fd, const ss_interface *interface, GError **error) {
     return -1;
 }
 
-int ss_interface_socket(const ss_interface *interface, int type, uint16_t protocol,
-                        GError **error) {
+int ss_interface_socket(const ss_interface *interface, int type, GError **error) {
     int fd = socket(AF_PACKET, type | SOCK_CLOEXEC | SOCK_NONBLOCK, 0);
-    struct sockaddr_ll address = {
-        .sll_family = AF_PACKET,
-        .sll_protocol = htons(protocol),
-        .sll_ifindex = interface->index,
-    };
+    struct sockaddr_ll address = {.sll_family = AF_PACKET, .sll_ifindex = interface->index};
     if (fd >= 0 && bind(fd, (struct sockaddr *)&address, sizeof address) == 0) {
         return fd;
     }

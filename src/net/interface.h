@@ -24,8 +24,8 @@ bool ss_interface_check(const ss_interface *interface, int any_socket, GError **
 // How many frames, anybody's, the hardware has had no room for; 0 when it does not say.
 uint64_t ss_interface_overruns(const ss_interface *interface);
 
-// An AF_PACKET socket that receives `protocol` (0: nothing) on the interface, or -1.
-int ss_interface_socket(const ss_interface *interface, int type, uint16_t protocol, GError **error);
+// An AF_PACKET socket that only sends, by the interface, or -1.
+int ss_interface_socket(const ss_interface *interface, int type, GError **error);
 
 // A socket that sends whole IP datagrams by the interface, or -1.
 int ss_interface_ip_socket(const ss_interface *interface, ss_family family, GError **error);

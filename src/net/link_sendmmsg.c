@@ -79,7 +79,7 @@ ss_link *ss_sendmmsg_open(const ss_interface *interface, size_t longest_frame G_
     bool routed = !interface->ethernet && !interface->point_to_point;
     int type = interface->ethernet ? SOCK_RAW : SOCK_DGRAM;
     int fd = routed ? ss_interface_ip_socket(interface, SS_V4, error)
-                    : ss_interface_socket(interface, type, 0, error);
+                    : ss_interface_socket(interface, type, error);
     if (fd < 0) {
         return NULL;
     }

@@ -58,7 +58,7 @@ static bool exchange(message_buffer *buffer, mnl_cb_t read_answer, void *result)
 }
 
 static int read_route_attribute(const struct nlattr *attribute, void *result) {
-    ss_route *route = result;
+    ss_kernel_route *route = result;
     uint16_t type = mnl_attr_get_type(attribute);
     if (type == RTA_OIF) {
         route->interface_index = (int)mnl_attr_get_u32(attribute);
@@ -74,14 +74,14 @@ static int read_route_attribute(const struct nlattr *attribute, void *result) {
 
 static int read_route(const struct nlmsghdr *answer, void *result) {
     const struct rtmsg *header = mnl_nlmsg_get_payload(answer);
-    *(ss_route *)result = (ss_route){
+    *(ss_kernel_route *)result = (ss_kernel_route){
         .local = header->rtm_type == RTN_LOCAL || header->rtm_type == RTN_ANYCAST,
         .broadcast = header->rtm_type == RTN_BROADCAST || header->rtm_type == RTN_MULTICAST};
     return mnl_attr_parse(answer, sizeof *header, read_route_attribute, result);
 }
 
 static bool ask_route(ss_family family, ss_ipv6 destination, int interface_index, unsigned flags,
-                      ss_route *route) {
+                      ss_kernel_route *route) {
     message_buffer buffer;
     struct nlmsghdr *request = start_request(&buffer, RTM_GETROUTE);
     struct rtmsg *header = mnl_nlmsg_put_extra_header(request, sizeof *header);
@@ -93,12 +93,13 @@ static bool ask_route(ss_family family, ss_ipv6 destination, int interface_index
     return exchange(&buffer, read_route, route);
 }
 
-bool ss_netlink_route(ss_family family, ss_ipv6 destination, int interface_index, ss_route *route) {
+bool ss_netlink_route(ss_family family, ss_ipv6 destination, int interface_index,
+                      ss_kernel_route *route) {
     return ask_route(family, destination, interface_index, 0, route);
 }
 
 bool ss_netlink_has_route(ss_family family, ss_ipv6 destination, int interface_index) {
-    return ask_route(family, destination, interface_index, RTM_F_FIB_MATCH, &(ss_route){0});
+    return ask_route(family, destination, interface_index, RTM_F_FIB_MATCH, &(ss_kernel_route){0});
 }
 
 static int read_destination(const struct nlattr *attribute, void *address) {

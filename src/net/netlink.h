@@ -10,11 +10,12 @@ typedef struct {
     bool local; // the destination is this machine
     bool broadcast;
     bool foreign_gateway; // an IPv6 one for an IPv4 destination
-} ss_route;
+} ss_kernel_route;
 
 // The route that the kernel would use, through the interface unless its index is 0. Sets errno
 // when there is none.
-bool ss_netlink_route(ss_family family, ss_ipv6 destination, int interface_index, ss_route *route);
+bool ss_netlink_route(ss_family family, ss_ipv6 destination, int interface_index,
+                      ss_kernel_route *route);
 
 // Whether a routing table leads to the destination through the interface.
 bool ss_netlink_has_route(ss_family family, ss_ipv6 destination, int interface_index);

@@ -1,6 +1,5 @@
 #include "path.h"
 
-#include "discovery.h"
 #include "netlink.h"
 
 // 203.0.113.1 and 3fff::1, documentation addresses: only looked up, to learn the default route.
@@ -26,7 +25,7 @@ typedef struct {
 
 // With -G the user has chosen a cable, so a target that the kernel would keep to itself, or cannot
 // place, takes the default route as it does in ZMap.
-static bool find_route(const search *s, ss_route *route, GError **error) {
+static bool find_route(const search *s, ss_kernel_route *route, GError **error) {
     bool cable_chosen = s->settings->has_gateway_mac;
     bool found = ss_netlink_route(s->family, s->target, 0, route);
     bool stays_here = found && route->local && !cable_chosen;
@@ -40,7 +39,8 @@ static bool find_route(const search *s, ss_route *route, GError **error) {
         found = ss_netlink_route(s->family, ELSEWHERE[s->family], s->named_index, route);
     }
     if (!found && s->family == SS_V6 && s->named_index && (cable_chosen || s->settings->ip_layer)) {
-        *route = (ss_route){.interface_index = s->named_index}; // as the kernel does for IPv4
+        *route =
+            (ss_kernel_route){.interface_index = s->named_index}; // as the kernel does for IPv4
         found = true;
     }
     return found || ss_fail(error,
@@ -77,7 +77,8 @@ static bool find_egress(const search *s, int index, unsigned *egress, GError **e
     return true;
 }
 
-static bool describe_hop(const search *s, const ss_route *route, ss_hop *hop, GError **error) {
+static bool describe_hop(const search *s, const ss_kernel_route *route, ss_hop *hop,
+                         GError **error) {
     const ss_wire_settings *settings = s->settings;
     const ss_interface *interface = &g_array_index(s->paths->interfaces, ss_interface, hop->egress);
     const GArray *given = settings->format.families[s->family].given_sources;
@@ -103,49 +104,38 @@ static bool describe_hop(const search *s, const ss_route *route, ss_hop *hop, GE
                        s->target_text);
     } else if (!route->gateway) {
         hop->kind = SS_HOP_ON_LINK;
+    } else if (!ss_netlink_neighbour(s->family, hop->gateway, interface->index, &hop->next_mac)) {
+        hop->kind = SS_HOP_UNASKED;
     }
     return true;
 }
 
-static bool find_gateway_mac(const search *s, ss_hop *hop, GError **error) {
-    const ss_interface *interface = &g_array_index(s->paths->interfaces, ss_interface, hop->egress);
-    return s->settings->has_gateway_mac || !hop->gateway || !interface->ethernet ||
-           !interface->uses_arp ||
-           ss_netlink_neighbour(s->family, hop->gateway, interface->index, &hop->next_mac) ||
-           ss_discover_gateway(interface, hop, error);
-}
-
-// Sets `number` in any case, and returns whether the hop is new.
-static bool enter_hop(GArray *hops, const ss_hop *hop, unsigned *number) {
-    for (*number = 0; *number < hops->len; ++*number) {
-        const ss_hop *known = &g_array_index(hops, ss_hop, *number);
+// Returns its number.
+static unsigned enter_hop(GArray *hops, const ss_hop *hop) {
+    for (unsigned number = 0; number < hops->len; number++) {
+        const ss_hop *known = &g_array_index(hops, ss_hop, number);
         if (known->family == hop->family && known->egress == hop->egress &&
             known->source == hop->source && known->gateway == hop->gateway &&
             (hop->gateway || known->kind == hop->kind)) {
-            return false;
+            return number;
         }
     }
-    g_array_append_vals(hops, hop, 1);
-    return true;
+    return g_array_append_vals(hops, hop, 1)->len - 1;
 }
 
 static bool find_hop(const search *s, unsigned *number, GError **error) {
     GArray *hops = s->paths->hops;
     bool guessing = s->subject == GUESSES;
-    ss_route route;
-    ss_hop hop = {.family = s->family};
+    ss_kernel_route route;
+    ss_hop hop = {.family = s->family, .optional = guessing};
     bool routed = find_route(s, &route, s->subject == TARGETS ? error : NULL);
     error = guessing ? NULL : error;
     if (!routed || !find_egress(s, route.interface_index, &hop.egress, error) ||
         !describe_hop(s, &route, &hop, error)) {
-        enter_hop(hops, &(ss_hop){.family = s->family, .kind = SS_HOP_NOWHERE}, number);
+        *number = enter_hop(hops, &(ss_hop){.family = s->family, .kind = SS_HOP_NOWHERE});
         return guessing || (s->subject == SEEDS && !routed);
     }
-    if (enter_hop(hops, &hop, number) &&
-        !find_gateway_mac(s, &g_array_index(hops, ss_hop, *number), error)) {
-        g_array_index(hops, ss_hop, *number).kind = SS_HOP_NOWHERE;
-        return guessing;
-    }
+    *number = enter_hop(hops, &hop);
     return true;
 }
 

@@ -17,7 +17,7 @@ typedef struct {
     const ss_stand_ins *stand_ins;
 } ss_paths;
 
-// The paths must be cleared even after a failure.
+// Sends nothing. The paths must be cleared even after a failure.
 bool ss_paths_find(const ss_space *space, const ss_wire_settings *settings, ss_paths *paths,
                    GError **error);
 void ss_paths_clear(ss_paths *paths);

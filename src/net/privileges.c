@@ -9,7 +9,7 @@
 
 static const uint32_t FILE_ACCESS =
     1U << CAP_CHOWN | 1U << CAP_DAC_OVERRIDE | 1U << CAP_DAC_READ_SEARCH | 1U << CAP_FOWNER;
-enum { ATTEMPTS = 500, PAUSE_US = 10000 };
+enum { ATTEMPTS = 500, PAUSE_STEP_US = 40 };
 
 // Only system calls, since it runs in a signal handler too.
 static bool drop_in_this_thread(void) {
@@ -55,11 +55,11 @@ bool ss_privileges_drop(GError **error) {
     }
     sigaction(SIGRTMAX, &(struct sigaction){.sa_handler = drop_on_signal, .sa_flags = SA_RESTART},
               NULL);
-    for (int attempt = 0; attempt < ATTEMPTS; attempt++) {
+    for (gulong attempt = 1; attempt <= ATTEMPTS; attempt++) {
         if (!ask_privileged_threads(threads)) {
             return true;
         }
-        g_usleep(PAUSE_US);
+        g_usleep(attempt * PAUSE_STEP_US); // five seconds in all
     }
     return ss_fail(error, "cannot drop CAP_NET_RAW in a thread that blocks signals");
 }

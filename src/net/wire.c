@@ -1,6 +1,7 @@
 // Opens the wire's parts, and presents them as a transport.
 #include "smartscan/net/wire.h"
 
+#include "gateway.h"
 #include "io_thread.h"
 #include "privileges.h"
 
@@ -57,7 +58,7 @@ static const ss_hop *main_hop(const wire *self) {
     return &g_array_index(self->paths.hops, ss_hop, self->paths.main_hop);
 }
 
-static bool open_link(wire *self, ss_egress *egress, GError **error) {
+static bool open_link(const wire *self, ss_egress *egress, GError **error) {
     const ss_interface *interface = egress->interface;
     size_t longest = ss_packet_longest_frame(&self->settings.format);
     if (longest - ETH_HLEN > interface->mtu) {
@@ -71,7 +72,7 @@ static bool open_link(wire *self, ss_egress *egress, GError **error) {
     return egress->link != NULL;
 }
 
-static bool open_capture(wire *self, ss_egress *egress, GError **error) {
+static bool open_capture(const wire *self, ss_egress *egress, GError **error) {
     const ss_io_parts *parts = &self->parts;
     g_autofree char *replies = ss_packet_capture_filter(parts->format);
     g_autofree char *with_arp = g_strdup_printf("(%s) or arp[6:2] == 2", replies);
@@ -88,7 +89,45 @@ static bool open_capture(wire *self, ss_egress *egress, GError **error) {
     return egress->capture != NULL;
 }
 
+typedef struct {
+    const wire *wire;
+    ss_egress *egress;
+    GThread *thread;
+} opening;
+
+// Returns the failure, if any.
+static void *open_egress(void *data) {
+    const opening *task = data;
+    GError *failure = NULL;
+    if (open_link(task->wire, task->egress, &failure)) {
+        open_capture(task->wire, task->egress, &failure);
+    }
+    return failure;
+}
+
+// Side by side, since the kernel sleeps some 10 ms over each capture's ring, and a scan of one's
+// own subnet has two: the cable and loopback. A pool's threads would linger.
 static bool open_egresses(wire *self, GError **error) {
+    guint count = self->paths.interfaces->len;
+    self->parts.egresses = g_new0(ss_egress, count);
+    g_autofree opening *tasks = g_new(opening, count);
+    for (guint i = 0; i < count; i++) {
+        self->parts.egresses[i].interface = &g_array_index(self->paths.interfaces, ss_interface, i);
+        tasks[i] = (opening){self, .egress = &self->parts.egresses[i]};
+        tasks[i].thread = i ? g_thread_new("open", open_egress, &tasks[i]) : NULL;
+    }
+    bool opened = true;
+    for (guint i = 0; i < count; i++) {
+        GError *failure = i ? g_thread_join(tasks[i].thread) : open_egress(&tasks[i]);
+        if (failure) {
+            g_propagate_error(opened ? error : NULL, failure);
+            opened = false;
+        }
+    }
+    return opened;
+}
+
+static void note_sources(wire *self) {
     for (guint i = 0; i < self->paths.hops->len; i++) {
         const ss_hop *hop = &g_array_index(self->paths.hops, ss_hop, i);
         if (hop->source) {
@@ -96,11 +135,13 @@ static bool open_egresses(wire *self, GError **error) {
                                hop->source);
         }
     }
-    self->parts.egresses = g_new0(ss_egress, self->paths.interfaces->len);
-    for (guint i = 0; i < self->paths.interfaces->len; i++) {
-        ss_egress *egress = &self->parts.egresses[i];
-        egress->interface = &g_array_index(self->paths.interfaces, ss_interface, i);
-        if (!open_link(self, egress, error) || !open_capture(self, egress, error)) {
+}
+
+static bool ask_gateways(wire *self, GError **error) {
+    for (guint i = 0; i < self->paths.hops->len; i++) {
+        ss_hop *hop = &g_array_index(self->paths.hops, ss_hop, i);
+        if (hop->kind == SS_HOP_UNASKED &&
+            !ss_gateway_ask(&self->parts.egresses[hop->egress], hop, error)) {
             return false;
         }
     }
@@ -111,6 +152,17 @@ static bool start_io(wire *self, GError **error) {
     self->parts.mailbox = ss_mailbox_new(error);
     self->io = self->parts.mailbox ? ss_io_thread_start(&self->parts, error) : NULL;
     return self->io != NULL;
+}
+
+// No stranger's bytes are read until the privileges are gone.
+static bool start(wire *self, const ss_wire_options *options, GError **error) {
+    if (!ss_wire_settings_parse(options, self->parts.space, &self->settings, error) ||
+        !ss_paths_find(self->parts.space, &self->settings, &self->paths, error)) {
+        return false;
+    }
+    note_sources(self);
+    return open_egresses(self, error) && (options->keep_privileges || ss_privileges_drop(error)) &&
+           ask_gateways(self, error) && start_io(self, error);
 }
 
 static void describe(const wire *self, ss_wire_facts *facts) {
@@ -164,10 +216,7 @@ ss_transport *ss_wire_open(const ss_wire_options *options, const ss_space *space
         .failures_to_end = options->failures_to_end,
     };
     self->news = ss_news_make();
-    if (!ss_wire_settings_parse(options, space, &self->settings, error) ||
-        !ss_paths_find(space, &self->settings, &self->paths, error) ||
-        !open_egresses(self, error) || !(options->keep_privileges || ss_privileges_drop(error)) ||
-        !start_io(self, error)) {
+    if (!start(self, options, error)) {
         close_wire(&self->transport);
         return NULL;
     }

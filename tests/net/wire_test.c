@@ -77,6 +77,7 @@ static void assert_each_answered_once(const scan *s) {
 
 static void assert_refused(ss_wire_options options, uint32_t target, const char *text) {
     g_autoptr(ss_space) space = space_of(target, 32, 1);
+    options.keep_privileges = true;
     GError *error = NULL;
     assert_null(ss_wire_open(&options, space, &(ss_wire_facts){0}, &error));
     assert_error_has(&error, text);

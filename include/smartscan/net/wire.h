@@ -53,7 +53,8 @@ bool ss_probe_digest(const ss_wire_options *options, const ss_space *space, ss_d
 uint64_t ss_wire_rate(const ss_wire_options *options, const ss_space *space);
 
 // Finds the routes, opens every socket and drops the process's privileges, but sends no probe.
-// Every earlier thread must accept signals. The space must outlive the result.
+// It may ask a gateway for its MAC. Every earlier thread must accept signals. The space must
+// outlive the result.
 ss_transport *ss_wire_open(const ss_wire_options *options, const ss_space *space,
                            ss_wire_facts *facts, GError **error);
 
