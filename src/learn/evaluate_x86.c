@@ -12,10 +12,15 @@
 // Depth first, so that few results wait in registers. `split(i, first_leaf_of_right, left, right)`
 // combines the leaf numbers below split i.
 #define LEVEL1(split, i) split(i, 1, none, none)
-#define LEVEL2(split, i) split(i, 2, LEVEL1(split, 2 * (i)), LEVEL1(split, 2 * (i) + 1))
-#define LEVEL3(split, i) split(i, 4, LEVEL2(split, 2 * (i)), LEVEL2(split, 2 * (i) + 1))
-#define LEVEL4(split, i) split(i, 8, LEVEL3(split, 2 * (i)), LEVEL3(split, 2 * (i) + 1))
-#define WHOLE_TREE(split) split(1, 16, LEVEL4(split, 2), LEVEL4(split, 3))
+#define SKIPPED(split, i) none
+#define LEVEL2(split, last, i) split(i, 2, last(split, 2 * (i)), last(split, 2 * (i) + 1))
+#define LEVEL3(split, last, i)                                                                     \
+    split(i, 4, LEVEL2(split, last, 2 * (i)), LEVEL2(split, last, 2 * (i) + 1))
+#define LEVEL4(split, last, i)                                                                     \
+    split(i, 8, LEVEL3(split, last, 2 * (i)), LEVEL3(split, last, 2 * (i) + 1))
+#define LEVEL5(split, last) split(1, 16, LEVEL4(split, last, 2), LEVEL4(split, last, 3))
+// The last level holds half of the splits.
+#define WHOLE_TREE(split) (tree->uses_last_level ? LEVEL5(split, LEVEL1) : LEVEL5(split, SKIPPED))
 _Static_assert(SS_VECTOR_DEPTH == 5, "WHOLE_TREE has five levels");
 
 typedef struct {

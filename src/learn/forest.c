@@ -77,6 +77,7 @@ static bool pad_tree(const tree_node *nodes, uint32_t index, full_tree *full, un
         full->leaves[position - FULL_LEAVES] = node->value;
         return node->children[0] == index;
     }
+    full->uses_last_level |= position >= FULL_LEAVES / 2 && node->children[0] != index;
     full->features[position] = node->feature;
     full->limits[position] = (node->limit & 255) * 0x01010101;
     return pad_tree(nodes, node->children[0], full, 2 * position) &&

@@ -18,6 +18,7 @@ typedef struct {
     uint32_t features[FULL_LEAVES];
     uint32_t limits[FULL_LEAVES]; // a byte, four times over, ready to broadcast
     float leaves[FULL_LEAVES];
+    bool uses_last_level;
 } full_tree;
 
 struct ss_forest {

@@ -81,7 +81,7 @@ static void check_evaluators(ss_feature_kind kind, int depth) {
 }
 
 TEST(margins_equal_xgboosts_bit_for_bit) {
-    static const int DEPTHS[] = {1, 3, 5, 20};
+    static const int DEPTHS[] = {1, 4, 5, 20};
     for (size_t i = 0; i < G_N_ELEMENTS(DEPTHS); i++) {
         check_evaluators(SS_DENSE_BYTES, DEPTHS[i]);
         check_evaluators(SS_SPARSE_BITS, DEPTHS[i]);
