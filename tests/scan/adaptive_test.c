@@ -44,6 +44,25 @@ TEST(neighbours_beat_a_database_and_history_helps_further) {
     assert_true(probes_of("adaptive", truth, unknown, history) < adaptive);
 }
 
+// One AS announces a /12, and a few /24s of it on their own. Only those have hosts, and too few
+// for a sample of each to show it.
+TEST(the_length_of_a_route_tells_where_hosts_are) {
+    g_autoptr(ss_space) space = make_space("10.0.0.0/12", "80");
+    g_autoptr(ss_pairset) truth = ss_pairset_new(space);
+    g_autoptr(GArray) routes = g_array_new(FALSE, FALSE, sizeof(ss_route));
+    g_array_append_vals(routes, &(ss_route){space->prefixes[0] << 8, 64500, 12}, 1);
+    for (uint32_t block = 0; block < space->block_count; block++) {
+        if (ss_uniform(1, block) < 0.2) {
+            g_array_append_vals(routes, &(ss_route){space->prefixes[block] << 8, 64500, 24}, 1);
+            ss_pairset_add(truth, block, 0, ss_sample_block(2, block, 0.01));
+        }
+    }
+    g_autoptr(ss_geo) unknown = no_database(space);
+    g_autoptr(ss_geo) routed = ss_geo_with_routes(unknown, (ss_route *)routes->data, routes->len);
+    assert_in_range(probes_of("adaptive", truth, routed, NULL), 1,
+                    probes_of("adaptive", truth, unknown, NULL) / 2);
+}
+
 TEST(with_no_structure_it_probes_about_the_promised_share) {
     g_autoptr(ss_space) space = make_space("10.0.0.0/14", "80");
     g_autoptr(ss_pairset) truth = uniform_responders(space, 1, 0.05);
@@ -112,6 +131,7 @@ TEST(a_host_that_answers_on_every_port_is_set_apart) {
 }
 
 RUN_TESTS(T(neighbours_beat_a_database_and_history_helps_further),
+          T(the_length_of_a_route_tells_where_hosts_are),
           T(with_no_structure_it_probes_about_the_promised_share),
           T(a_wrong_history_is_probed_in_full_and_costs_no_recall),
           T(the_pooled_promise_holds_and_claims_nothing_by_port),

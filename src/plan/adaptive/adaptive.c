@@ -95,7 +95,7 @@ static void weigh_scouting(adaptive *self) {
         CODES_PER_OCTAVE * rough_log2((float)fmax(others, self->scout_is_done ? 1e-3 : 1));
     if (fabsf(bonus - board->scout_bonus) >= 2) {
         board->scout_bonus = bonus;
-        board->stale_ports[scout] = true;
+        board->stale_ports[scout] = EVERY_KIND;
     }
 }
 
@@ -109,7 +109,7 @@ static bool update_scores(adaptive *self, GError **error) {
         self->planner.phase = "scanning";
     }
     model_set_promote(self->models, self->known);
-    bool changed[MOST_OWN_LEARNERS] = {0};
+    uint8_t changed[MOST_OWN_LEARNERS] = {0};
     if (!model_set_train(self->models, changed, error)) {
         return false;
     }

@@ -1,85 +1,18 @@
 #include "columns.h"
 
-enum { ROWS = SS_COLUMN_ROWS, MARGIN = 64 };
+enum { ROWS = SS_COLUMN_ROWS };
 
-// Bytes with zeros on both sides, so that windows can slide off the ends.
-typedef struct {
-    uint8_t before[MARGIN], rows[ROWS], after[MARGIN];
-} padded;
-
-SS_INLINE const uint8_t *shifted(const padded *bytes, int by) {
-    return (const uint8_t *)bytes + MARGIN + by;
+SS_INLINE uint8_t lift_code(uint8_t hits, uint8_t silent, float prior) {
+    return ratio_code((float)(hits + 1) / ((float)(hits + silent) * prior + 1));
 }
 
-// One byte, 0 or 1, for each bit.
-SS_INLINE void spread(ss_mask mask, uint8_t *bytes) {
-    for (unsigned i = 0; i < ROWS / 8; i++) {
-        uint64_t bits = mask.words[i / 8] >> i % 8 * 8 & 255;
-        uint64_t picked = bits * UINT64_C(0x0101010101010101) & UINT64_C(0x8040201008040201);
-        uint64_t ones = GUINT64_TO_LE((picked + UINT64_C(0x7f7f7f7f7f7f7f7f)) >> 7 &
-                                      UINT64_C(0x0101010101010101));
-        memcpy(bytes + 8 * i, &ones, sizeof ones);
+SS_INLINE void aligned_lift(const marks *hits, const marks *silent, int length, float prior,
+                            uint8_t *restrict codes) {
+    for (int run = 0; run < ROWS / length; run++) {
+        memset(codes + run * length,
+               lift_code(run_count(hits, length, run), run_count(silent, length, run), prior),
+               (size_t)length);
     }
-}
-
-SS_INLINE void add_spread(ss_mask mask, uint8_t *sums) {
-    uint8_t bytes[ROWS];
-    if (ss_mask_any(mask)) {
-        spread(mask, bytes);
-        for (unsigned i = 0; i < ROWS; i++) {
-            sums[i] += bytes[i];
-        }
-    }
-}
-
-// The members in each row's aligned run of `length` (4 to 128) addresses.
-SS_INLINE void aligned_counts(ss_mask mask, unsigned length, uint8_t *counts) {
-    for (unsigned first = 0; first < ROWS; first += length) {
-        uint64_t word = mask.words[first / 64];
-        int count = length == 128 ? __builtin_popcountll(word) +
-                                        __builtin_popcountll(mask.words[first / 64 + 1])
-                                  : __builtin_popcountll(word >> first % 64 << (64 - length));
-        memset(counts + first, count, length);
-    }
-}
-
-// The marks within `reach` (a power of two, to 32) of each row, the row's own left out.
-SS_INLINE void window_counts(const padded *marks, int reach, uint8_t *counts) {
-    uint8_t sums[2][sizeof(padded)]; // of `length` marks from each place on
-    memcpy(sums[0], marks, sizeof(padded));
-    int current = 0;
-    for (int length = 1; length < reach; length *= 2, current ^= 1) {
-        for (int i = 0; i < ROWS + 2 * MARGIN - 32; i++) {
-            sums[current ^ 1][i] = (uint8_t)(sums[current][i] + sums[current][i + length]);
-        }
-        memset(sums[current ^ 1] + ROWS + 2 * MARGIN - 32, 0, 32);
-    }
-    for (int i = 0; i < ROWS; i++) {
-        counts[i] = (uint8_t)(sums[current][MARGIN + i - reach] + sums[current][MARGIN + i + 1]);
-    }
-}
-
-SS_INLINE void nearest(const uint8_t *marks, uint8_t *distances) {
-    uint8_t above[ROWS];
-    distance_to_mark(marks, -1, distances);
-    distance_to_mark(marks, 1, above);
-    for (unsigned i = 0; i < ROWS; i++) {
-        distances[i] = MIN(distances[i], above[i]);
-    }
-}
-
-SS_INLINE void lift_codes(const uint8_t *hits, const uint8_t *silent, float prior, uint8_t *codes) {
-    for (unsigned i = 0; i < ROWS; i++) {
-        codes[i] = ratio_code((float)(hits[i] + 1) / ((float)(hits[i] + silent[i]) * prior + 1));
-    }
-}
-
-SS_INLINE void aligned_lift(ss_mask hits, ss_mask silent, unsigned length, float prior,
-                            uint8_t *codes) {
-    uint8_t counts[2][ROWS];
-    aligned_counts(hits, length, counts[0]);
-    aligned_counts(silent, length, counts[1]);
-    lift_codes(counts[0], counts[1], prior, codes);
 }
 
 SS_INLINE float share_of(ss_mask hits, ss_mask tried, float prior) {
@@ -91,15 +24,15 @@ SS_INLINE void neighbour_columns(ss_mask hits, ss_mask silent, float prior,
                                  ss_column *restrict out) {
     float block_rate = share_of(hits, ss_mask_or(hits, silent), prior);
     memset(&out[F_BLOCK_RATE], rate_code(block_rate), ROWS);
-    for (unsigned i = 0; i < 3; i++) {
-        aligned_counts(hits, 4U << i, out[F_HITS_30 + 2 * i].rows);
-        aligned_counts(silent, 4U << i, out[F_SILENT_30 + 2 * i].rows);
-        aligned_lift(hits, silent, 32U << i, block_rate, out[F_RATE_27 + i].rows);
-    }
-    padded hit = {0};
-    padded miss = {0};
-    spread(hits, hit.rows);
-    spread(silent, miss.rows);
+    marks hit;
+    marks miss;
+    marks_init(&hit, hits);
+    marks_init(&miss, silent);
+    aligned_counts(&hit, out[F_HITS_30].rows, out[F_HITS_29].rows, out[F_HITS_28].rows);
+    aligned_counts(&miss, out[F_SILENT_30].rows, out[F_SILENT_29].rows, out[F_SILENT_28].rows);
+    aligned_lift(&hit, &miss, 32, block_rate, out[F_RATE_27].rows);
+    aligned_lift(&hit, &miss, 64, block_rate, out[F_RATE_26].rows);
+    aligned_lift(&hit, &miss, 128, block_rate, out[F_RATE_25].rows);
     window_counts(&hit, 1, out[F_HITS_1].rows);
     window_counts(&miss, 1, out[F_SILENT_1].rows);
     window_counts(&hit, 4, out[F_HITS_4].rows);
@@ -110,23 +43,25 @@ SS_INLINE void neighbour_columns(ss_mask hits, ss_mask silent, float prior,
     window_counts(&miss, 8, near[1]);
     window_counts(&hit, 32, far[0]);
     window_counts(&miss, 32, far[1]);
-    lift_codes(near[0], near[1], block_rate, out[F_RATE_8].rows);
-    lift_codes(far[0], far[1], block_rate, out[F_RATE_32].rows);
-    distance_to_mark(hit.rows, -1, out[F_HIT_BELOW].rows);
-    distance_to_mark(hit.rows, 1, out[F_HIT_ABOVE].rows);
+    distances to_hit;
+    find_distances(hit.bits.rows, &to_hit);
+    memcpy(&out[F_HIT_BELOW], to_hit.below, ROWS);
+    memcpy(&out[F_HIT_ABOVE], to_hit.above, ROWS);
+    memcpy(&out[F_HIT_NEAREST], to_hit.nearest, ROWS);
     for (int i = 0; i < ROWS; i++) {
+        out[F_RATE_8].rows[i] = lift_code(near[0][i], near[1][i], block_rate);
+        out[F_RATE_32].rows[i] = lift_code(far[0][i], far[1][i], block_rate);
         float rate = smoothed(far[0][i], (float)(far[0][i] + far[1][i]), block_rate, 2);
         out[F_LOCAL_RATE].rows[i] =
             rate_code(smoothed(near[0][i], (float)(near[0][i] + near[1][i]), rate, 2));
-        out[F_HIT_NEAREST].rows[i] = MIN(out[F_HIT_BELOW].rows[i], out[F_HIT_ABOVE].rows[i]);
-        out[F_HIT_FARTHER].rows[i] = MAX(out[F_HIT_BELOW].rows[i], out[F_HIT_ABOVE].rows[i]);
+        out[F_HIT_FARTHER].rows[i] = MAX(to_hit.below[i], to_hit.above[i]);
     }
     // Small subnets put their hosts at the same offsets.
     memset(&out[F_STRIDE_HITS], 0, ROWS);
     for (int stride = 4; stride <= 32; stride *= 2) {
         for (int i = 0; i < ROWS; i++) {
             out[F_STRIDE_HITS].rows[i] +=
-                (uint8_t)(shifted(&hit, -stride)[i] + shifted(&hit, stride)[i]);
+                (uint8_t)(shifted(&hit.bits, -stride)[i] + shifted(&hit.bits, stride)[i]);
         }
     }
 }
@@ -157,6 +92,12 @@ SS_VECTORIZED const byte_counts *group_view_bytes(group_view *view, const eviden
         }
     }
     return &view->bytes;
+}
+
+SS_INLINE void nearest(const marks *marked, ss_column *column) {
+    distances result;
+    find_distances(marked->bits.rows, &result);
+    memcpy(column, result.nearest, ROWS);
 }
 
 // What the same last byte does in other blocks.
@@ -229,13 +170,15 @@ SS_INLINE void other_port_columns(const evidence *known, uint32_t block, uint32_
            rate_code(share_of(ss_mask_and(hits, listed), ss_mask_and(answered, listed), usual)),
            ROWS);
 
-    padded host = {0};
-    spread(hosts, host.rows);
-    nearest(host.rows, out[F_HOST_NEAREST].rows);
+    marks host;
+    marks empty;
+    marks_init(&host, hosts);
+    marks_init(&empty, ss_mask_minus(tried, hosts));
+    nearest(&host, &out[F_HOST_NEAREST]);
     window_counts(&host, 4, out[F_HOSTS_4].rows);
     float host_rate = share_of(hosts, ss_mask_or(tried, hosts), 0.05F);
-    aligned_lift(hosts, ss_mask_minus(tried, hosts), 8, host_rate, out[F_HOST_RATE_29].rows);
-    aligned_lift(hosts, ss_mask_minus(tried, hosts), 32, host_rate, out[F_HOST_RATE_27].rows);
+    aligned_lift(&host, &empty, 8, host_rate, out[F_HOST_RATE_29].rows);
+    aligned_lift(&host, &empty, 32, host_rate, out[F_HOST_RATE_27].rows);
 }
 
 SS_INLINE void history_columns(const evidence *known, uint32_t block, uint32_t port,
@@ -246,11 +189,11 @@ SS_INLINE void history_columns(const evidence *known, uint32_t block, uint32_t p
         memset(&out[F_HISTORY_8], 0, ROWS);
         return;
     }
-    padded past = {0};
-    spread(ss_pairset_get(known->past_hosts, block, 0), past.rows);
-    nearest(past.rows, out[F_HISTORY_NEAREST].rows);
+    marks past;
+    marks_init(&past, ss_pairset_get(known->past_hosts, block, 0));
+    nearest(&past, &out[F_HISTORY_NEAREST]);
     window_counts(&past, 8, out[F_HISTORY_8].rows);
-    memcpy(&out[F_IN_HISTORY], past.rows, ROWS);
+    memcpy(&out[F_IN_HISTORY], past.bits.rows, ROWS);
     add_spread(ss_pairset_get(known->past, block, port), out[F_IN_HISTORY].rows);
 }
 

@@ -10,25 +10,6 @@ typedef struct {
     float tried[ROWS], found[ROWS];
 } counts;
 
-// Doubling steps, each a shifted minimum that vectorises.
-SS_VECTORIZED void distance_to_mark(const uint8_t *marks, int step, uint8_t *distances) {
-    uint8_t padded[2 * ROWS];
-    uint8_t *middle = padded + ROWS / 2;
-    memset(padded, 255, sizeof padded);
-    for (int i = 0; i < ROWS; i++) {
-        distances[i] = marks[i] ? 0 : 255;
-    }
-    for (int reach = 1; reach < ROWS; reach *= 2) {
-        memcpy(middle, distances, ROWS);
-        const uint8_t *shifted = middle + step * reach;
-        uint8_t limit = (uint8_t)(255 - reach);
-        for (int i = 0; i < ROWS; i++) {
-            uint8_t through = (uint8_t)(MIN(shifted[i], limit) + reach);
-            distances[i] = MIN(distances[i], through);
-        }
-    }
-}
-
 // Sums over aligned runs of four times the length that `from` has them for, repeated in each row.
 SS_INLINE void widen(const counts *from, unsigned length, counts *to) {
     for (unsigned first = 0; first < ROWS; first += 4 * length) {
@@ -65,20 +46,20 @@ SS_INLINE void fill(ss_column *column, const stretch *place, uint8_t value) {
 
 SS_INLINE void neighbour_columns(ss_column *out) {
     const uint8_t *found = out[F_FOUND].rows;
-    uint8_t below[ROWS];
-    uint8_t above[ROWS];
-    distance_to_mark(found, -1, below);
-    distance_to_mark(found, 1, above);
-    uint8_t padded[ROWS + 2] = {0};
-    memcpy(padded + 1, found, ROWS);
+    distances to_found;
+    find_distances(found, &to_found);
+    padded finds = {0};
+    memcpy(finds.rows, found, ROWS);
     for (unsigned i = 0; i < ROWS; i++) {
-        out[F_NEAREST].rows[i] = MIN(below[i], above[i]);
-        out[F_ADJACENT].rows[i] = count_code((float)(padded[i] + padded[i + 2]));
+        out[F_NEAREST].rows[i] = to_found.nearest[i];
+        out[F_ADJACENT].rows[i] =
+            count_code((float)(shifted(&finds, -1)[i] + shifted(&finds, 1)[i]));
     }
 }
 
-// Each region's rate starts from its parent's: everything, country, AS, stretch, then the /18,
-// /20 and /22 that lie inside the stretch. Without an AS, the /12 and /16 stand in for it.
+// Each region's rate starts from its parent's: everything, country, AS, its prefixes of that
+// length, stretch, then the /18, /20 and /22 that lie inside the stretch. Without an AS, the /12
+// and /16 stand in for it.
 SS_VECTORIZED static void ledger_columns(const group_view *view, const regions *map,
                                          const ledger *book, ss_column *restrict out) {
     load_blocks(view, book->tried, out[F_TRIED].rows);
@@ -114,7 +95,9 @@ SS_VECTORIZED static void ledger_columns(const group_view *view, const regions *
         }
         float as =
             region_rate(book->by_as[place->as], region_rate(book->by_country[place->country], all));
-        float own = region_rate((region_sum){tried, found}, map->has_as ? as : slash16);
+        float parent =
+            place->route_class ? region_rate(book->by_route_class[place->route_class], as) : as;
+        float own = region_rate((region_sum){tried, found}, map->has_as ? parent : slash16);
         for (unsigned i = place->first; i <= place->last; i++) {
             as_rates[i] = as;
             stretch_rates[i] = own;

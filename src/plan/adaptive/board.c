@@ -9,6 +9,10 @@ enum {
     // rounds, unless it lies too far below the pairs being picked.
     RENEWAL_PERIOD = 10,
     HOPELESS_GAP = 3 * CODES_PER_OCTAVE,
+    // Cells this near the last threshold keep their priorities, up to a share of all cells.
+    KEPT_GAP = 4,
+    CELLS_PER_KEPT = 32,
+    LEAST_KEPT = 1 << 16,
     // Where even a whole block holds less than a tenth of a responder, thin slices only cost time.
     SPARSE_RATE = CODE_OF_ONE - 12 * CODES_PER_OCTAVE,
 };
@@ -28,11 +32,12 @@ scoreboard *scoreboard_new(const evidence *known, model_set *models) {
         .cells = g_new0(cell_score, (size_t)space->block_count * space->port_count),
         .stale_blocks = g_malloc0(space->block_count),
         .stale_groups = g_malloc0(known->map->groups->len),
-        .stale_ports = g_new(bool, space->port_count),
+        .stale_ports = g_malloc(space->port_count),
         .stopped = g_new0(bool, space->port_count),
+        .kept = g_hash_table_new_full(NULL, NULL, NULL, g_free),
         .view = g_aligned_alloc0(1, sizeof(group_view), _Alignof(group_view)),
         .columns = g_aligned_alloc0(ADDRESS_WIDTH, sizeof(ss_column), _Alignof(ss_column))};
-    memset(board->stale_ports, true, space->port_count);
+    memset(board->stale_ports, EVERY_KIND, space->port_count);
     return board;
 }
 
@@ -42,6 +47,7 @@ void scoreboard_free(scoreboard *board) {
     g_free(board->stale_groups);
     g_free(board->stale_ports);
     g_free(board->stopped);
+    g_hash_table_unref(board->kept);
     g_aligned_free(board->view);
     g_aligned_free(board->columns);
     g_free(board);
@@ -86,6 +92,12 @@ SS_INLINE float margin_code(float margin) {
     return CODE_OF_ONE + margin * (CODES_PER_OCTAVE / LN_2);
 }
 
+// 0 is kept for pairs that are not left.
+SS_INLINE uint8_t to_priority(float code) {
+    int32_t whole = (int32_t)code;
+    return (uint8_t)CLAMP(whole, 1, 255);
+}
+
 SS_INLINE float chance(float margin) {
     return 1 / (1 + rough_exp2(-margin / LN_2));
 }
@@ -102,29 +114,26 @@ SS_VECTORIZED static void score_cold_rows(const ss_column *columns, const float 
                                    -CODES_PER_OCTAVE);
         float bonus = (1 + follow_ups * untried / (1 + tried / COLD_HALF_LIFE)) *
                       (1 + UNKNOWN_STRETCH_BONUS * unknown * untried);
-        uint8_t priority =
-            to_byte(margin_code(margins[i]) + port_bonus + CODES_PER_OCTAVE * rough_log2(bonus));
-        priorities[i] = MAX(1, priority);
+        priorities[i] = to_priority(margin_code(margins[i]) + port_bonus +
+                                    CODES_PER_OCTAVE * rough_log2(bonus));
         rates[i] = rate_code(chance(margins[i]));
     }
 }
 
 SS_VECTORIZED static cell_score score_warm_rows(const float *margins, ss_mask rest, float bonus,
-                                                uint8_t *priorities) {
+                                                uint8_t *restrict priorities) {
     uint8_t left[ROWS];
-    for (unsigned word = 0; word < SS_MASK_WORDS; word++) {
-        for (uint64_t bit = 0; bit < 64; bit++) {
-            left[word * 64 + bit] = rest.words[word] >> bit & 1;
-        }
-    }
+    spread(rest, left);
     uint8_t best = 0;
-    int32_t expected = 0; // in units of 2^-22: whole numbers add up the same in any order
+    int32_t expected = 0;  // in units of 2^-22: whole numbers add up the same in any order
+    int32_t chances[ROWS]; // in a loop of their own, or neither loop vectorises
     for (unsigned i = 0; i < ROWS; i++) {
-        uint8_t priority = to_byte(margin_code(margins[i]) + bonus);
-        priority = MAX(1, priority);
-        priorities[i] = left[i] ? priority : 0;
+        chances[i] = (int32_t)(chance(margins[i]) * 0x1p22F);
+    }
+    for (unsigned i = 0; i < ROWS; i++) {
+        priorities[i] = (uint8_t)(left[i] * to_priority(margin_code(margins[i]) + bonus));
         best = MAX(best, priorities[i]);
-        expected += left[i] * (int32_t)(chance(margins[i]) * 0x1p22F);
+        expected += left[i] * chances[i];
     }
     uint8_t near_best = (uint8_t)MAX(1, best - CODES_PER_OCTAVE / 2);
     unsigned take = 0;
@@ -135,7 +144,7 @@ SS_VECTORIZED static cell_score score_warm_rows(const float *margins, ss_mask re
                         rate_code((float)expected * 0x1p-22F / (float)MAX(1, ss_mask_count(rest)))};
 }
 
-void scoreboard_score_warm(scoreboard *board, uint32_t block, uint32_t port, uint8_t *priorities) {
+static void score_warm(scoreboard *board, uint32_t block, uint32_t port, uint8_t *priorities) {
     float margins[ROWS];
     address_features(scoreboard_view(board, block, port), board->known, block, board->columns);
     predict(WARM, board->models->priors[WARM], model_set_learner(board->models, port, WARM)->trees,
@@ -146,13 +155,34 @@ void scoreboard_score_warm(scoreboard *board, uint32_t block, uint32_t port, uin
         score_warm_rows(margins, rest, bonus + port_bonus(board, port), priorities);
 }
 
+// A cell that is about to be picked keeps its addresses' priorities, which saves scoring it twice.
+static void renew_warm(scoreboard *board, uint32_t block, uint32_t port) {
+    const ss_space *space = board->known->space;
+    uint8_t priorities[ROWS];
+    score_warm(board, block, port, priorities);
+    cell_score *cell = scoreboard_cell(board, block, port);
+    size_t most = MAX(LEAST_KEPT, (size_t)space->block_count * space->port_count / CELLS_PER_KEPT);
+    if (cell->priority + KEPT_GAP >= board->threshold && g_hash_table_size(board->kept) < most) {
+        g_hash_table_insert(board->kept, cell, g_memdup2(priorities, ROWS));
+    }
+}
+
+void scoreboard_warm_priorities(scoreboard *board, uint32_t block, uint32_t port,
+                                uint8_t *priorities) {
+    const uint8_t *kept = g_hash_table_lookup(board->kept, scoreboard_cell(board, block, port));
+    if (kept) {
+        memcpy(priorities, kept, ROWS);
+    } else {
+        score_warm(board, block, port, priorities);
+    }
+}
+
 static void renew_group(scoreboard *board, const block_group *group, uint32_t port, bool periodic) {
     const evidence *known = board->known;
     const group_view *view = scoreboard_view(board, group->first_block, port);
     float margins[ROWS];
     uint8_t priorities[ROWS];
     uint8_t rates[ROWS];
-    uint8_t of_addresses[ROWS];
     predict(COLD, board->models->priors[COLD], model_set_learner(board->models, port, COLD)->trees,
             view->columns, margins);
     score_cold_rows(view->columns, margins, port_bonus(board, port),
@@ -173,9 +203,10 @@ static void renew_group(scoreboard *board, const block_group *group, uint32_t po
                                  (uint8_t)(hosts ? MIN(hosts, slice_size(tried[block], rates[row]))
                                                  : slice_size(tried[block], rates[row])),
                                  rates[row]};
-        } else if (!cell->take || board->stale_blocks[block] || board->stale_ports[port] ||
+        } else if (!cell->take || board->stale_blocks[block] ||
+                   (board->stale_ports[port] & 1 << WARM) ||
                    (periodic && cell->priority + HOPELESS_GAP >= board->threshold)) {
-            scoreboard_score_warm(board, block, port, of_addresses);
+            renew_warm(board, block, port);
         }
     }
 }
@@ -184,6 +215,7 @@ void scoreboard_renew(scoreboard *board) {
     const evidence *known = board->known;
     const ss_space *space = known->space;
     board->renewals++;
+    g_hash_table_remove_all(board->kept);
     for (guint index = 0; index < known->map->groups->len; index++) {
         for (uint32_t port = 0; port < space->port_count; port++) {
             bool periodic = (board->renewals + index + port) % RENEWAL_PERIOD == 0;

@@ -20,11 +20,12 @@ typedef struct {
     cell_score *cells;     // by port, then block
     uint8_t *stale_blocks; // by block: its warm cells need scoring
     uint8_t *stale_groups; // by group: its cold cells do
-    bool *stale_ports;     // by port: all its cells do
+    uint8_t *stale_ports;  // by port: a bit for each kind of cell that does
     bool *stopped;         // by port
     float scout_bonus;     // codes added to the priorities of the leading port
     uint8_t threshold;     // the priority that the last round went down to
     unsigned renewals;
+    GHashTable *kept; // from a cell to its addresses' priorities, as of this renewal
     group_view *view;
     ss_column *columns; // of the warm cell last scored
 } scoreboard;
@@ -43,8 +44,10 @@ group_view *scoreboard_view(scoreboard *board, uint32_t block, uint32_t port);
 void scoreboard_note(scoreboard *board, const ss_round *round, const ss_mask *hits);
 void scoreboard_renew(scoreboard *board);
 
-// Scores a warm cell afresh. Fills in each address's priority; those not left get 0.
-void scoreboard_score_warm(scoreboard *board, uint32_t block, uint32_t port, uint8_t *priorities);
+// Brings a warm cell's score up to date, and fills in each address's priority; those not left get
+// 0.
+void scoreboard_warm_priorities(scoreboard *board, uint32_t block, uint32_t port,
+                                uint8_t *priorities);
 
 // The port's unprobed pairs and their expected responders, by rate code.
 void scoreboard_add_outlook(const scoreboard *board, uint32_t port, ss_band *by_rate);

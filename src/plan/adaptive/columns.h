@@ -3,7 +3,7 @@
 #pragma once
 
 #include "evidence.h"
-#include "smartscan/base/vectorize.h"
+#include "marks.h"
 #include "smartscan/learn/forest.h"
 
 #include <string.h>
@@ -105,7 +105,3 @@ SS_INLINE float code_margin(uint8_t code) {
 SS_INLINE float smoothed(float found, float tried, float prior, float weight) {
     return prior * (found + weight) / (tried * prior + weight);
 }
-
-// For each row, the distance to the nearest row at or below it (step -1) or above it (step 1)
-// whose mark is not 0; 255 when there is none.
-void distance_to_mark(const uint8_t *marks, int step, uint8_t *distances);

@@ -158,7 +158,7 @@ static bool train_one(void *context, size_t index, GError **error) {
     return learner_train(work->due[index], work->kinds[index], error);
 }
 
-bool model_set_train(model_set *models, bool *changed, GError **error) {
+bool model_set_train(model_set *models, uint8_t *changed, GError **error) {
     training work;
     size_t count = 0;
     for (uint32_t i = 0; i < models->learner_count; i++) {
@@ -166,7 +166,10 @@ bool model_set_train(model_set *models, bool *changed, GError **error) {
             if (learner_is_due(&models->learners[i][kind])) {
                 work.due[count] = &models->learners[i][kind];
                 work.kinds[count++] = kind;
-                changed[i] = true;
+                // Warm cells are dear to score, and their turn comes every few rounds anyway.
+                if (kind == COLD || !learner_is_mature(&models->learners[i][kind])) {
+                    changed[i] |= (uint8_t)(1 << kind);
+                }
             }
         }
     }

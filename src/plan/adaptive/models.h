@@ -27,8 +27,9 @@ static inline learner *model_set_learner(model_set *models, uint32_t port, cell_
 // Gives a learner of its own to each port that now has responders enough.
 void model_set_promote(model_set *models, const evidence *known);
 
-// Trains the learners that are due, and sets `changed`, by learner, for those.
-bool model_set_train(model_set *models, bool *changed, GError **error);
+// Trains the learners that are due, and sets a bit of `changed`, by learner, for each kind of cell
+// whose scores should not wait.
+bool model_set_train(model_set *models, uint8_t *changed, GError **error);
 
 // A bundle with the priors alone.
 ss_bundle *priors_to_bundle(ss_forest *const *priors);

@@ -115,7 +115,7 @@ static ss_mask at_least(const uint8_t *priorities, unsigned least) {
 static void pick_warm(picker *self, uint32_t block, uint32_t port, unsigned least) {
     const evidence *known = self->board->known;
     uint8_t priorities[SS_BLOCK_SIZE];
-    scoreboard_score_warm(self->board, block, port, priorities);
+    scoreboard_warm_priorities(self->board, block, port, priorities);
     unsigned best = scoreboard_cell(self->board, block, port)->priority;
     if (best < least) {
         return;

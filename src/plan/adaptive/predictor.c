@@ -44,6 +44,10 @@ bool learner_is_due(const learner *self) {
     return self->fresh_rows >= MAX(FIRST_TRAINING_ROWS, 0.6 * self->trained_rows);
 }
 
+bool learner_is_mature(const learner *self) {
+    return self->trained_rows >= RING;
+}
+
 bool learner_train(learner *self, cell_kind kind, GError **error) {
     g_autoptr(ss_examples) rows = ss_examples_new(SS_DENSE_BYTES, KIND_WIDTHS[kind]);
     self->fresh_rows = 0;

@@ -6,6 +6,7 @@
 #include "smartscan/learn/booster.h"
 
 typedef enum { COLD, WARM, KINDS } cell_kind;
+enum { EVERY_KIND = (1 << KINDS) - 1 };
 
 extern const char *const KIND_NAMES[KINDS];
 extern const uint32_t KIND_WIDTHS[KINDS];
@@ -38,4 +39,6 @@ void learner_add(learner *self, const example *row);
 
 // Whether so much is new that training again is worth its time.
 bool learner_is_due(const learner *self);
+// Whether it has had all the examples that it can hold, so that training changes it little.
+bool learner_is_mature(const learner *self);
 bool learner_train(learner *self, cell_kind kind, GError **error);

@@ -4,10 +4,11 @@
 #include "smartscan/base/space.h"
 #include "smartscan/geo/geo.h"
 
-// The blocks of one /16 that follow each other and share an AS and a country.
+// The blocks of one /16 that follow each other and share an AS, a country and a prefix length.
 typedef struct {
     uint8_t first, last;  // third bytes
     uint32_t as, country; // indexes; 0 is unknown
+    uint32_t route_class; // index of the AS and the prefix length together; 0 without routes
     uint32_t group;
 } stretch;
 
@@ -23,7 +24,7 @@ typedef struct {
     GArray *groups, *stretches;
     uint32_t *stretch_of; // by block
     GArray *as_blocks;    // of uint32_t, by AS
-    uint32_t country_count, slash12_count;
+    uint32_t country_count, route_class_count, slash12_count;
     bool has_as;
 } regions;
 
@@ -53,7 +54,7 @@ typedef struct {
 
 typedef struct {
     uint8_t *tried, *found; // by block; they stop at 255
-    region_sum *by_as, *by_country, *by_slash12;
+    region_sum *by_as, *by_country, *by_route_class, *by_slash12;
     region_sum total;
 } ledger;
 
