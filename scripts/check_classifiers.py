@@ -172,7 +172,7 @@ def main() -> int:
     parser.add_argument("--features", required=True)
     parser.add_argument("--category", required=True)
     parser.add_argument("--classifiers", default="nb,svm,dt,mlp,rf")
-    parser.add_argument("--seeds", type=int, default=3)
+    parser.add_argument("--seeds", type=int, default=10)
     parser.add_argument("--smartscan", default="build/smartscan")
     options = parser.parse_args()
     warnings.simplefilter("ignore")
