@@ -43,7 +43,12 @@ char *ss_ipv6_format(char *out, ss_ipv6 address) {
 }
 
 int ss_ipv6_compare(const void *a, const void *b) {
-    return by_first(a, b);
+    // GLib's sort keeps its spare copies with less than 16-byte alignment.
+    ss_ipv6 x;
+    ss_ipv6 y;
+    memcpy(&x, a, sizeof x);
+    memcpy(&y, b, sizeof y);
+    return (x > y) - (x < y);
 }
 
 guint ss_ipv6_hash(const void *address) {

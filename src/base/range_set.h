@@ -1,5 +1,6 @@
 // The set operations, for one address family. The including file defines ADDRESS, RANGE and RANGES,
 // the types, and NAMED(suffix), which makes a function's name.
+#include "smartscan/base/radix_sort.h"
 
 RANGES *NAMED(new)(void) {
     return g_array_new(FALSE, FALSE, sizeof(RANGE));
@@ -9,17 +10,8 @@ void NAMED(add)(RANGES *ranges, RANGE range) {
     g_array_append_val(ranges, range);
 }
 
-static int by_first(const void *a, const void *b) {
-    // GLib's sort keeps its spare copies with less than 16-byte alignment.
-    ADDRESS x;
-    ADDRESS y;
-    memcpy(&x, a, sizeof x);
-    memcpy(&y, b, sizeof y);
-    return (x > y) - (x < y);
-}
-
 void NAMED(normalize)(RANGES *ranges) {
-    g_array_sort(ranges, by_first);
+    ss_radix_sort(ranges, sizeof(RANGE), sizeof(ADDRESS));
     RANGE *items = (RANGE *)ranges->data;
     guint kept = 0;
     for (guint i = 0; i < ranges->len; i++) {

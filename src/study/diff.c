@@ -4,6 +4,7 @@
 #include "scanned_targets.h"
 #include "smartscan/base/address.h"
 #include "smartscan/base/ports.h"
+#include "smartscan/base/radix_sort.h"
 #include "smartscan/base/sort.h"
 
 #include <stdlib.h>
@@ -68,13 +69,13 @@ static bool load_pairs(pair_list *list, const char *source, const char *protocol
                                  error);
 }
 
-static void sort_distinct(GArray *array, GCompareFunc compare) {
-    g_array_sort(array, compare);
-    size_t size = g_array_get_element_size(array);
+// The elements are unsigned integers of `size` bytes.
+SS_INLINE void sort_distinct(GArray *array, size_t size) {
+    ss_radix_sort(array, size, size);
     guint kept = 0;
     for (guint i = 0; i < array->len; i++) {
         const char *item = array->data + i * size;
-        if (!kept || compare(item, array->data + (kept - 1) * size) != 0) {
+        if (!kept || memcmp(item, array->data + (kept - 1) * size, size) != 0) {
             memmove(array->data + kept++ * size, item, size);
         }
     }
@@ -99,13 +100,13 @@ static void finish_keys(const ss_diff *diff, pair_list *list) {
         uint64_t key = key_of(number, g_array_index(list->ports6, uint32_t, i));
         g_array_append_val(list->keys, key);
     }
-    sort_distinct(list->keys, ss_uint64_compare);
+    sort_distinct(list->keys, sizeof(uint64_t));
 }
 
 static void compare_lists(ss_diff *diff, pair_list *old, pair_list *new) {
     g_array_append_vals(diff->addresses6, old->addresses6->data, old->addresses6->len);
     g_array_append_vals(diff->addresses6, new->addresses6->data, new->addresses6->len);
-    sort_distinct(diff->addresses6, ss_ipv6_compare);
+    sort_distinct(diff->addresses6, sizeof(ss_ipv6));
     finish_keys(diff, old);
     finish_keys(diff, new);
     for (guint i = 0, j = 0; i < old->keys->len || j < new->keys->len;) {
