@@ -63,6 +63,15 @@ static void store(ss_pairset *set, uint32_t *slot, ss_mask mask) {
     *slot = count << SS_SLOT_COUNT_SHIFT | members;
 }
 
+void ss_pairset_prefetch(const ss_pairset *set, const ss_pick *picks, size_t count) {
+    for (const ss_pick *pick = picks; pick < picks + count; pick++) {
+        uint32_t slot = set->slots[pick->port] ? set->slots[pick->port][pick->block] : 0;
+        const ss_mask *mask = &set->pool[slot & -(uint32_t) !(slot >> SS_SLOT_COUNT_SHIFT)];
+        __builtin_prefetch(mask->words);
+        __builtin_prefetch(mask->words + SS_MASK_WORDS - 1); // it may lie across two lines
+    }
+}
+
 ss_mask ss_pairset_add(ss_pairset *set, uint32_t block, uint32_t port, ss_mask mask) {
     ss_mask before = ss_pairset_get(set, block, port);
     ss_mask added = ss_mask_minus(mask, before);

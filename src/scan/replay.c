@@ -80,6 +80,10 @@ static void answer(replay *self, const ss_round *round) {
     traffic->packets += round->pair_count;
     for (guint i = 0; i < round->picks->len; i++) {
         const ss_pick *pick = ss_round_pick(round, i);
+        if (i % SS_PREFETCH_PICKS == 0) {
+            ss_pairset_prefetch(self->responders, pick,
+                                MIN(SS_PREFETCH_PICKS, round->picks->len - i));
+        }
         traffic->port_packets[pick->port] += ss_mask_count(pick->mask);
         if (self->growing) {
             look_up(self, pick);

@@ -2,7 +2,7 @@
 // three members, or all 256, costs four bytes.
 #pragma once
 
-#include "smartscan/base/space.h"
+#include "smartscan/base/round.h"
 
 typedef struct {
     const ss_space *space;
@@ -36,6 +36,10 @@ static inline ss_mask ss_pairset_get(const ss_pairset *set, uint32_t block, uint
     }
     return mask;
 }
+
+// Brings the blocks of scattered picks into the cache, so that their misses overlap.
+enum { SS_PREFETCH_PICKS = 128 };
+void ss_pairset_prefetch(const ss_pairset *set, const ss_pick *picks, size_t count);
 
 // Returns the members that are new.
 ss_mask ss_pairset_add(ss_pairset *set, uint32_t block, uint32_t port, ss_mask mask);
