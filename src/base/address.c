@@ -25,7 +25,13 @@ char *ss_decimal_format(char *out, uint64_t value) {
 
 char *ss_address_format(char *out, uint32_t address) {
     for (int shift = 24; shift >= 0; shift -= 8) {
-        out = ss_decimal_format(out, address >> shift & 255);
+        // No branch, since the lengths of a scan's addresses cannot be predicted.
+        unsigned byte = address >> shift & 255;
+        *out = (char)('0' + byte / 100);
+        out += byte >= 100;
+        *out = (char)('0' + byte / 10 % 10);
+        out += byte >= 10;
+        *out++ = (char)('0' + byte % 10);
         *out++ = '.';
     }
     *--out = '\0';

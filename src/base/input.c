@@ -127,14 +127,15 @@ void ss_input_free(ss_input *input) {
 
 static bool end_line(line_splitter *splitter, GError **error) {
     char *line = splitter->pending->str;
-    if (g_str_has_prefix(line, "\xff\xfe") || g_str_has_prefix(line, "\xfe\xff")) {
+    bool marked = *line & 0x80; // spares most lines the comparisons
+    if (marked && (g_str_has_prefix(line, "\xff\xfe") || g_str_has_prefix(line, "\xfe\xff"))) {
         return ss_fail(error, "the file is UTF-16; save it as UTF-8");
     }
     if (strlen(line) != splitter->pending->len) {
         return ss_fail(error, "a NUL byte: the file is binary or UTF-16; save it as UTF-8 text");
     }
     // Files joined with cat have a mark at each joint.
-    line += g_str_has_prefix(line, "\xef\xbb\xbf") ? 3 : 0;
+    line += marked && g_str_has_prefix(line, "\xef\xbb\xbf") ? 3 : 0;
     if (!splitter->handler(splitter->context, line, splitter->number, error)) {
         return false;
     }

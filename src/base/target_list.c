@@ -50,7 +50,8 @@ static void fold_punctuation(char *line) {
 static void join_ranges(char *line) {
     char *out = line;
     for (const char *at = line; *at;) {
-        if (out > line && (g_ascii_isxdigit(out[-1]) || out[-1] == ':') && strchr(" \t-", *at)) {
+        if ((*at == ' ' || *at == '\t' || *at == '-') && out > line &&
+            (g_ascii_isxdigit(out[-1]) || out[-1] == ':')) {
             const char *link = at + strspn(at, " \t");
             size_t length = *link == '-' ? 1 : g_ascii_strncasecmp(link, "to ", 3) == 0 ? 2 : 0;
             const char *next = link + length + strspn(link + length, " \t");
@@ -99,8 +100,9 @@ static bool add_entry(ss_target_list *list, const char *word, GError **error) {
     const char *link = word + strcspn(word, "/-");
     g_strlcpy(first, word, MIN(sizeof first, (size_t)(link - word) + 1));
     ss_range range = {0};
-    if (!ss_address_parse(first, &range.first) ||
-        !ss_address_parse(*link == '-' ? link + 1 : first, &range.last)) {
+    bool valid = ss_address_parse(first, &range.first);
+    range.last = range.first;
+    if (!valid || (*link == '-' && !ss_address_parse(link + 1, &range.last))) {
         return list->skip_errors || fail_entry(word, error);
     }
     if (*link == '/') {
@@ -152,7 +154,8 @@ static bool add_ipv6_entry(ss_target_list *list, const char *word, GError **erro
 }
 
 static bool add_first_word(ss_target_list *list, const char *word, uint64_t line, GError **error) {
-    if (resembles_ipv6(word, true)) {
+    // Only an address with a colon, or 32 bare digits, can be IPv6.
+    if ((strchr(word, ':') || strlen(word) >= 32) && resembles_ipv6(word, true)) {
         return add_ipv6_entry(list, word, error);
     }
     if (is_host_name(word)) {

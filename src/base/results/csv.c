@@ -90,8 +90,8 @@ static bool take_header(csv_reader *reader, const char *line) {
 }
 
 static bool is_padding(char character) {
-    return character < '.' || character == ';' || character == '|' ? strchr(PADDING, character)
-                                                                   : false;
+    return (character < '.' || character == ';' || character == '|') &&
+           (!character || character == ',' || strchr(PADDING, character));
 }
 
 // Ends the cell at `*at` and moves to the next that is not empty.

@@ -68,8 +68,8 @@ static void start_doctype(void *context, const char *name G_GNUC_UNUSED,
     }
 }
 
-static bool feed(xml_reader *reader, const char *text, GError **error) {
-    if (XML_Parse(reader->parser, text, (int)strlen(text), XML_FALSE) == XML_STATUS_OK) {
+static bool feed(xml_reader *reader, const char *text, size_t size, GError **error) {
+    if (XML_Parse(reader->parser, text, (int)size, XML_FALSE) == XML_STATUS_OK) {
         return true;
     }
     if (reader->error) {
@@ -85,7 +85,12 @@ static bool begins(const char *line) {
 }
 
 static bool read_line(void *reader, char *line, GError **error) {
-    return feed(reader, g_strchug(line), error) && feed(reader, "\n", error);
+    // A call costs expat as much as a short line, so the newline borrows the terminator's place.
+    size_t length = strlen(g_strchug(line));
+    line[length] = '\n';
+    bool ok = feed(reader, line, length + 1, error);
+    line[length] = '\0';
+    return ok;
 }
 
 static bool finish(void *context, GError **error) {
