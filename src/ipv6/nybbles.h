@@ -23,13 +23,16 @@ static inline unsigned nybble_count(nybble_set set) {
     return (unsigned)__builtin_popcount(set);
 }
 
+static inline uint64_t nybble_bits_of_half(uint64_t x) {
+    x = (x | x << 24) & UINT64_C(0x000000ff000000ff);
+    x = (x | x << 12) & UINT64_C(0x000f000f000f000f);
+    x = (x | x << 6) & UINT64_C(0x0303030303030303);
+    return 15 * ((x | x << 3) & UINT64_C(0x1111111111111111));
+}
+
 // The four bits of each digit in the set.
 static inline ss_ipv6 nybble_bits(nybble_set set) {
-    ss_ipv6 bits = 0;
-    for (; set; set &= set - 1) {
-        bits |= (ss_ipv6)15 << 4 * __builtin_ctz(set);
-    }
-    return bits;
+    return SS_IPV6(nybble_bits_of_half(set >> 16), nybble_bits_of_half(set & 0xffff));
 }
 
 // Counts upwards using only `bits`, and returns to 0 after the last value.
@@ -37,8 +40,13 @@ static inline ss_ipv6 next_within(ss_ipv6 value, ss_ipv6 bits) {
     return (value - bits) & bits;
 }
 
+// Loops over halves can be vectorized, unlike those over 128-bit numbers.
+static inline uint64_t halves_hash(uint64_t high, uint64_t low, uint64_t key) {
+    return ss_mix(ss_mix(high + key) + low);
+}
+
 static inline uint64_t address_hash(ss_ipv6 address, uint64_t key) {
-    return ss_mix(ss_mix((uint64_t)(address >> 64) + key) + (uint64_t)address);
+    return halves_hash((uint64_t)(address >> 64), (uint64_t)address, key);
 }
 
 // The addresses that differ from `base` only in the loose digits, which are 0 in it.

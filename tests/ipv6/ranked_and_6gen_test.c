@@ -202,16 +202,22 @@ TEST(the_pool_gives_its_best_scores) {
     pool_clear(&pool);
 }
 
-TEST(a_place_does_not_depend_on_the_guess) {
+TEST(a_place_counts_the_hosts_before_it) {
     g_autoptr(GArray) addresses = sample_hosts(0.3);
     host_list hosts;
     hosts_init(&hosts);
     hosts_add(&hosts, addresses);
-    for (uint64_t i = 0; i < 2000; i++) {
-        ss_ipv6 address = SS_IPV6(NETWORK + ss_hash(3, i) % 41, ss_hash(4, i) % 0x80);
-        size_t below = count_within(addresses, (ss_range6){0, address - 1});
-        size_t guess = below + ss_hash(5, i) % 141 - MIN(below, 70);
-        assert_int_equal(hosts_place(&hosts, BY_ADDRESS, address, guess), below);
+    for (uint64_t count = 1; count <= 60; count++) {
+        ss_ipv6 keys[60];
+        size_t places[60];
+        for (uint64_t i = 0; i < count; i++) {
+            keys[i] = SS_IPV6(NETWORK + ss_hash(count, i) % 41, ss_hash(~count, i) % 0x80);
+        }
+        hosts_places(&hosts, BY_ADDRESS, keys, count, places);
+        for (uint64_t i = 0; i < count; i++) {
+            assert_int_equal(places[i], count_within(addresses, (ss_range6){0, keys[i] - 1}));
+            assert_int_equal(hosts_place(&hosts, BY_ADDRESS, keys[i]), places[i]);
+        }
     }
     hosts_clear(&hosts);
 }
@@ -232,5 +238,5 @@ RUN_TESTS(T(addresses_are_new_in_scope_and_repeatable), T(a_small_scope_runs_dry
           T(an_excluded_prefix_is_left_alone), T(one_seed_is_too_few),
           T(ranked_finds_most_hosts_without_feedback), T(feedback_makes_up_for_few_seeds),
           T(spread_favours_a_small_network), T(six_gen_lists_the_densest_range_first),
-          T(the_pool_gives_its_best_scores), T(a_place_does_not_depend_on_the_guess),
+          T(the_pool_gives_its_best_scores), T(a_place_counts_the_hosts_before_it),
           T(tallies_survive_growth))

@@ -1,6 +1,8 @@
 // Describes candidates in bytes, most of them logarithms.
 #include "groups.h"
 
+#include "smartscan/base/vectorize.h"
+
 #include <string.h>
 
 enum { FAR = UINT8_MAX };
@@ -19,34 +21,68 @@ static uint8_t log_hit_rate(const tally *counts) {
     return answers ? (uint8_t)(128 + log_count(4 * counts->hits) - log_count(4 * answers + 3)) : 0;
 }
 
-static void describe_context(const survey *known, context group, const candidate *entries,
-                             size_t count, ss_column *hosts, ss_column *rates) {
-    const tally_table *table = &known->contexts[group];
-    uint32_t tags[SS_COLUMN_ROWS];
+// A batch's candidates. Rows past `count` are zero.
+typedef struct {
+    size_t count;
+    candidate entries[SS_COLUMN_ROWS];
+    uint64_t highs[SS_COLUMN_ROWS], lows[SS_COLUMN_ROWS];
+} candidate_batch;
+
+// Most rows repeat the tag before, or name no group. Sorting out the others takes no branch, and
+// lets their cache misses overlap.
+static void describe_groups(const tally_table *table, const uint32_t *tags, size_t count,
+                            ss_column *hosts, ss_column *rates) {
+    uint32_t wanted[SS_COLUMN_ROWS + 1];
+    uint16_t sources[SS_COLUMN_ROWS]; // 0 for no group, or else one past the place in `wanted`
+    uint32_t found = 0, before = 0;
     for (size_t row = 0; row < count; row++) {
-        tags[row] = context_tag(group, entries[row].address);
-        __builtin_prefetch(&table->slots[tags[row] & table->mask]);
+        __builtin_prefetch(&table->marks[tags[row] & table->mask]);
     }
-    uint32_t tag = 0;
-    uint8_t host_count = 0, rate = 0;
     for (size_t row = 0; row < count; row++) {
-        if (tags[row] != tag) {
-            tag = tags[row];
-            const tally *counts = tallies_find(table, tag);
-            host_count = log_count(counts->hosts);
-            rate = log_hit_rate(counts);
-        }
-        hosts->rows[row] = host_count;
-        rates->rows[row] = rate;
+        uint32_t held = tallies_may_hold(table, tags[row]);
+        wanted[found] = tags[row];
+        found += held & (tags[row] != before);
+        sources[row] = (uint16_t)(found & -held);
+        before = tags[row];
+    }
+    for (size_t i = 0; i < found; i++) {
+        __builtin_prefetch(&table->slots[wanted[i] & table->mask]);
+    }
+    uint8_t host_counts[SS_COLUMN_ROWS + 1] = {0}, hit_rates[SS_COLUMN_ROWS + 1] = {0};
+    for (size_t i = 0; i < found; i++) {
+        const tally *counts = tallies_find(table, wanted[i]);
+        host_counts[i + 1] = log_count(counts->hosts);
+        hit_rates[i + 1] = log_hit_rate(counts);
+    }
+    for (size_t row = 0; row < count; row++) {
+        hosts->rows[row] = host_counts[sources[row]];
+        rates->rows[row] = hit_rates[sources[row]];
     }
 }
 
-static void describe_move(const survey *known, unsigned move, const candidate *entries,
-                          size_t count, ss_column *rates) {
-    for (size_t row = 0; row < count; row++) {
-        rates->rows[row] =
-            log_hit_rate(tallies_find(&known->moves[move], move_tag(move, &entries[row])));
+// The context_tag of each row.
+SS_VECTORIZED static void tag_rows(const candidate_batch *batch, context group, uint32_t *tags) {
+    uint64_t high = (uint64_t)(CONTEXT_BITS[group] >> 64), low = (uint64_t)CONTEXT_BITS[group];
+    for (size_t row = 0; row < SS_COLUMN_ROWS; row++) {
+        tags[row] = tally_tag(halves_hash(batch->highs[row] & high, batch->lows[row] & low, 0));
     }
+}
+
+static void describe_context(const survey *known, context group, const candidate_batch *batch,
+                             ss_column *hosts, ss_column *rates) {
+    uint32_t tags[SS_COLUMN_ROWS];
+    tag_rows(batch, group, tags);
+    describe_groups(&known->contexts[group], tags, batch->count, hosts, rates);
+}
+
+static void describe_move(const survey *known, unsigned move, const candidate_batch *batch,
+                          ss_column *rates) {
+    uint32_t tags[SS_COLUMN_ROWS];
+    for (size_t row = 0; row < batch->count; row++) {
+        tags[row] = move_tag(move, &batch->entries[row]);
+    }
+    ss_column no_hosts;
+    describe_groups(&known->moves[move], tags, batch->count, &no_hosts, rates);
 }
 
 // Trees cannot multiply. If two groups cut a third independently, a * b / whole hosts are in both.
@@ -84,13 +120,19 @@ static uint8_t log_distance(ss_ipv6 distance) {
 }
 
 // The gaps to the hosts before and after, in one order.
-static void describe_order(const host_list *hosts, host_order order, const candidate *entries,
-                           size_t count, ss_column *columns) {
+static void describe_order(const host_list *hosts, host_order order, const candidate_batch *batch,
+                           ss_column *columns) {
     const ss_ipv6 *keys = (const ss_ipv6 *)hosts->keys[order]->data;
-    size_t length = hosts->keys[order]->len, place = 0;
+    size_t length = hosts->keys[order]->len, count = batch->count;
+    ss_ipv6 own_keys[SS_COLUMN_ROWS];
+    size_t places[SS_COLUMN_ROWS];
     for (size_t row = 0; row < count; row++) {
-        place = hosts_place(hosts, order, entries[row].address, place);
-        ss_ipv6 key = key_in(order, entries[row].address);
+        own_keys[row] = key_in(order, batch->entries[row].address);
+    }
+    hosts_places(hosts, order, own_keys, count, places);
+    for (size_t row = 0; row < count; row++) {
+        size_t place = places[row];
+        ss_ipv6 key = own_keys[row];
         ss_ipv6 below = place ? keys[place - 1] : 0;
         ss_ipv6 above = place < length ? keys[place] : ~(ss_ipv6)0;
         uint8_t down = log_distance(key - below), up = log_distance(above - key);
@@ -130,24 +172,25 @@ static void describe_candidate(const candidate *entry, size_t row, ss_column *co
 
 void survey_describe(const survey *known, const uint32_t *indexes, size_t count,
                      ss_column *columns) {
-    candidate entries[SS_COLUMN_ROWS];
+    candidate_batch batch = {.count = count};
     for (size_t row = 0; row < count; row++) {
-        entries[row] = *pool_at(&known->pool, indexes[row]);
+        batch.entries[row] = *pool_at(&known->pool, indexes[row]);
+        batch.highs[row] = (uint64_t)(batch.entries[row].address >> 64);
+        batch.lows[row] = (uint64_t)batch.entries[row].address;
     }
     for (context group = P32; group < (context)CONTEXT_COUNT; group++) {
-        describe_context(known, group, entries, count, &columns[group],
-                         &columns[CONTEXT_COUNT + group]);
+        describe_context(known, group, &batch, &columns[group], &columns[CONTEXT_COUNT + group]);
     }
     ss_column *next = columns + CONTEXT_COUNT + CONTEXT_COUNT;
     for (unsigned move = 0; move < MOVE_COUNT; move++) {
-        describe_move(known, move, entries, count, next++);
+        describe_move(known, move, &batch, next++);
     }
     describe_products(columns, next);
     next += PRODUCT_COUNT;
     for (host_order order = 0; order < ORDER_COUNT; order++, next += ORDER_FEATURES) {
-        describe_order(&known->hosts, order, entries, count, next);
+        describe_order(&known->hosts, order, &batch, next);
     }
     for (size_t row = 0; row < count; row++) {
-        describe_candidate(&entries[row], row, next);
+        describe_candidate(&batch.entries[row], row, next);
     }
 }

@@ -1,5 +1,7 @@
 #include "hosts.h"
 
+#include "smartscan/base/radix_sort.h"
+
 void hosts_init(host_list *hosts) {
     for (host_order order = 0; order < ORDER_COUNT; order++) {
         hosts->keys[order] = g_array_new(FALSE, FALSE, sizeof(ss_ipv6));
@@ -34,7 +36,7 @@ void hosts_add(host_list *hosts, const GArray *addresses) {
             ss_ipv6 key = key_in(order, g_array_index(addresses, ss_ipv6, i));
             g_array_append_val(keys, key);
         }
-        g_array_sort(keys, ss_ipv6_compare);
+        ss_radix_sort(keys, sizeof(ss_ipv6), sizeof(ss_ipv6));
         merge(hosts->keys[order], keys);
     }
 }
@@ -53,16 +55,38 @@ void hosts_remove(host_list *hosts, const ss_ranges6 *ranges) {
     }
 }
 
-size_t hosts_place(const host_list *hosts, host_order order, ss_ipv6 address, size_t guess) {
-    const ss_ipv6 *keys = (const ss_ipv6 *)hosts->keys[order]->data;
-    size_t count = hosts->keys[order]->len;
-    ss_ipv6 key = key_in(order, address);
-    if (guess && guess < count && keys[guess - 1] < key && key <= keys[guess]) {
-        return guess;
+// Moves each place forward over those of the next `span` hosts that are below its key.
+static inline void advance(const ss_ipv6 *sorted, size_t span, const ss_ipv6 *keys, size_t count,
+                           size_t *places) {
+    for (; span; span /= 2) {
+        size_t step = span - span / 2;
+        for (size_t i = 0; i < count; i++) {
+            places[i] += step & -(size_t)(sorted[places[i] + step - 1] < keys[i]);
+        }
     }
-    size_t first = 0;
-    for (; count > 1; count -= count / 2) {
-        first += (count / 2) * (keys[first + count / 2 - 1] < key);
+}
+
+static size_t place_of_key(const GArray *sorted, ss_ipv6 key) {
+    size_t place = 0;
+    advance((const ss_ipv6 *)sorted->data, sorted->len, &key, 1, &place);
+    return place;
+}
+
+size_t hosts_place(const host_list *hosts, host_order order, ss_ipv6 address) {
+    return place_of_key(hosts->keys[order], key_in(order, address));
+}
+
+void hosts_places(const host_list *hosts, host_order order, const ss_ipv6 *keys, size_t count,
+                  size_t *places) {
+    ss_ipv6 least = keys[0], most = keys[0];
+    for (size_t i = 1; i < count; i++) {
+        least = MIN(least, keys[i]);
+        most = MAX(most, keys[i]);
     }
-    return first + (count && keys[first] < key);
+    const GArray *sorted = hosts->keys[order];
+    size_t first = place_of_key(sorted, least);
+    for (size_t i = 0; i < count; i++) {
+        places[i] = first;
+    }
+    advance((const ss_ipv6 *)sorted->data, place_of_key(sorted, most) - first, keys, count, places);
 }

@@ -24,8 +24,12 @@ void hosts_clear(host_list *hosts);
 void hosts_add(host_list *hosts, const GArray *addresses);
 void hosts_remove(host_list *hosts, const ss_ranges6 *ranges);
 
-// How many hosts come before `address`. Quick when `guess` is right.
-size_t hosts_place(const host_list *hosts, host_order order, ss_ipv6 address, size_t guess);
+// How many hosts come before `address`.
+size_t hosts_place(const host_list *hosts, host_order order, ss_ipv6 address);
+
+// The same for at least one result of key_in. The searches run side by side, and so faster.
+void hosts_places(const host_list *hosts, host_order order, const ss_ipv6 *keys, size_t count,
+                  size_t *places);
 
 // The host at `place`, if there is one and it shares the /32 of `near`.
 static inline bool hosts_at(const host_list *hosts, host_order order, size_t place, ss_ipv6 near,

@@ -86,6 +86,12 @@ static void accept(candidate_pool *pool, const proposal *proposed) {
 
 void pool_flush(candidate_pool *pool) {
     for (unsigned i = 0; i < pool->batched; i++) {
+        uint64_t tag = tag_of(pool->batch[i].address), slot = pool->slots[tag & pool->slot_mask];
+        uint32_t likely = slot && slot >> 32 == tag ? (uint32_t)slot - 1 : 0;
+        __builtin_prefetch(pool_at(pool, likely));
+        __builtin_prefetch(pool_score(pool, likely));
+    }
+    for (unsigned i = 0; i < pool->batched; i++) {
         accept(pool, &pool->batch[i]);
     }
     pool->batched = 0;

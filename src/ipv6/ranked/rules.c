@@ -71,7 +71,7 @@ static void propose_crossovers(const proposer *self, ss_ipv6 other) {
 
 // Copies the hosts around `from` in its /64 to the /64 of `to`.
 static void copy_subnet(const proposer *self, ss_ipv6 from, ss_ipv6 to) {
-    size_t place = hosts_place(self->hosts, BY_ADDRESS, from, 0);
+    size_t place = hosts_place(self->hosts, BY_ADDRESS, from);
     for (size_t i = place - NEIGHBOURS; i != place + NEIGHBOURS + 1; i++) {
         ss_ipv6 other;
         if (i != place && hosts_at(self->hosts, BY_ADDRESS, i, from, &other) &&
@@ -145,7 +145,7 @@ void rules_apply(const host_list *hosts, ss_ipv6 host, candidate_pool *pool,
         self.varying |= LOW_BYTE | SUBNET_BYTE | SITE_LAST;
     }
     for (host_order order = 0; order < ORDER_COUNT; order++) {
-        size_t place = hosts_place(hosts, order, host, 0);
+        size_t place = hosts_place(hosts, order, host);
         visit_side(&self, order, place, false);
         visit_side(&self, order, place, true);
     }

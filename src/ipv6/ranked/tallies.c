@@ -2,32 +2,41 @@
 
 enum { FIRST_SLOTS = 64 };
 
+static tally_table new_table(uint32_t size) {
+    return (tally_table){g_new0(tally, size), g_new0(uint8_t, size), .mask = size - 1};
+}
+
 void tallies_init(tally_table *table) {
-    *table = (tally_table){g_new0(tally, FIRST_SLOTS), .mask = FIRST_SLOTS - 1};
+    *table = new_table(FIRST_SLOTS);
 }
 
 void tallies_clear(tally_table *table) {
     g_free(table->slots);
+    g_free(table->marks);
+}
+
+static tally *claim(tally_table *table, uint32_t tag) {
+    tally *slot = tallies_find(table, tag);
+    table->used += !slot->tag;
+    table->marks[tag & table->mask] |= tally_mark(tag);
+    slot->tag = tag;
+    return slot;
 }
 
 static void grow(tally_table *table) {
-    size_t size = (size_t)table->mask + 1;
-    g_autofree tally *old = table->slots;
-    table->slots = g_new0(tally, 2 * size);
-    table->mask = 2 * table->mask + 1;
-    for (size_t i = 0; i < size; i++) {
-        if (old[i].tag) {
-            *tallies_find(table, old[i].tag) = old[i];
+    tally_table old = *table;
+    *table = new_table(2 * (old.mask + 1));
+    for (const tally *slot = old.slots; slot <= old.slots + old.mask; slot++) {
+        if (slot->tag) {
+            *claim(table, slot->tag) = *slot;
         }
     }
+    tallies_clear(&old);
 }
 
 tally *tallies_insert(tally_table *table, uint32_t tag) {
     if (table->used > table->mask / 2) {
         grow(table);
     }
-    tally *slot = tallies_find(table, tag);
-    table->used += !slot->tag;
-    slot->tag = tag;
-    return slot;
+    return claim(table, tag);
 }

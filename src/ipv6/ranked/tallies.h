@@ -3,6 +3,7 @@
 #pragma once
 
 #include <glib.h>
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct {
@@ -12,6 +13,7 @@ typedef struct {
 
 typedef struct {
     tally *slots;
+    uint8_t *marks; // a bit for each tag, at its first slot; small enough to stay in the cache
     uint32_t mask, used;
 } tally_table;
 
@@ -20,6 +22,15 @@ void tallies_clear(tally_table *table);
 
 static inline uint32_t tally_tag(uint64_t hash) {
     return MAX((uint32_t)(hash >> 32), 1);
+}
+
+static inline uint8_t tally_mark(uint32_t tag) {
+    return (uint8_t)(1U << (tag >> 29));
+}
+
+// False for most unknown groups, and for no other.
+static inline bool tallies_may_hold(const tally_table *table, uint32_t tag) {
+    return table->marks[tag & table->mask] & tally_mark(tag);
 }
 
 // An unknown group gives an empty slot, which is all zero.
