@@ -7,14 +7,24 @@ static int ascending(const void *a, const void *b) {
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double dbscan_radius(const double *x, const double *y, size_t count, size_t least) {
-    g_autofree double *distances = g_new(double, count), *reaches = g_new(double, count);
-    for (size_t i = 0; i < count; i++) {
-        for (size_t j = 0; j < count; j++) {
-            distances[j] = hypot(x[i] - x[j], y[i] - y[j]);
+// The distance from `point` to the last of its `kept` nearest points, itself included.
+static double reach_of(const double *x, const double *y, size_t count, size_t point, size_t kept) {
+    g_autofree double *nearest = g_new(double, kept + 1);
+    for (size_t j = 0; j < count; j++) {
+        double distance = hypot(x[point] - x[j], y[point] - y[j]);
+        size_t at = MIN(j, kept);
+        for (; at > 0 && nearest[at - 1] > distance; at--) {
+            nearest[at] = nearest[at - 1];
         }
-        qsort(distances, count, sizeof *distances, ascending);
-        reaches[i] = distances[MIN(least, count) - 1];
+        nearest[at] = distance;
+    }
+    return nearest[kept - 1];
+}
+
+double dbscan_radius(const double *x, const double *y, size_t count, size_t least) {
+    g_autofree double *reaches = g_new(double, count);
+    for (size_t i = 0; i < count; i++) {
+        reaches[i] = reach_of(x, y, count, i, MIN(least, count));
     }
     qsort(reaches, count, sizeof *reaches, ascending);
     return reaches[count * 9 / 10];
