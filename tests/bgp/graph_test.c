@@ -56,6 +56,19 @@ TEST(an_edge_list_may_be_spelled_in_several_ways) {
     assert_error_has(&error, "edges:2: expected two AS numbers");
 }
 
+TEST(a_damaged_cell_is_refused_even_in_the_first_row) {
+    static const char *const DAMAGED[] = {"NaN,2\n2,3\n", "about 1,2\n2,3\n", "n/a 2\n2 3\n",
+                                          "3,\"64,500\"\n", "\"\",2,3\n"};
+    for (size_t i = 0; i < G_N_ELEMENTS(DAMAGED); i++) {
+        GError *error = NULL;
+        assert_null(ss_graph_load(scratch_file("edges", DAMAGED[i]), &error));
+        assert_error_has(&error, "edges:1: expected two AS numbers, not '");
+    }
+    g_autoptr(ss_graph) graph = ss_graph_load(
+        scratch_file("edges", "Links in 2024,\n\"from\",\"AS2\"\n\"\",\"\"\n\"1\",\"2\"\n"), NULL);
+    assert_int_equal(graph->node_count, 2);
+}
+
 TEST(an_empty_graph_has_no_features) {
     g_autoptr(ss_graph) graph = ss_graph_new(NULL, 0);
     g_autofree ss_node_features *features = ss_graph_features(graph, NULL, 0, NULL);
@@ -64,4 +77,5 @@ TEST(an_empty_graph_has_no_features) {
 }
 
 RUN_TESTS(T(all_features_match_the_reference), T(a_whole_internet_matches_the_reference),
-          T(an_edge_list_may_be_spelled_in_several_ways), T(an_empty_graph_has_no_features))
+          T(an_edge_list_may_be_spelled_in_several_ways),
+          T(a_damaged_cell_is_refused_even_in_the_first_row), T(an_empty_graph_has_no_features))
