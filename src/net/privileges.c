@@ -55,11 +55,15 @@ bool ss_privileges_drop(GError **error) {
     }
     sigaction(SIGRTMAX, &(struct sigaction){.sa_handler = drop_on_signal, .sa_flags = SA_RESTART},
               NULL);
+    // A look misses a thread that was started after the listing, by one that has since obeyed.
+    int clean_looks = 0;
     for (gulong attempt = 1; attempt <= ATTEMPTS; attempt++) {
-        if (!ask_privileged_threads(threads)) {
+        if (ask_privileged_threads(threads)) {
+            clean_looks = 0;
+            g_usleep(attempt * PAUSE_STEP_US); // five seconds in all
+        } else if (++clean_looks == 2) {
             return true;
         }
-        g_usleep(attempt * PAUSE_STEP_US); // five seconds in all
     }
     return ss_fail(error, "cannot drop CAP_NET_RAW in a thread that blocks signals");
 }
