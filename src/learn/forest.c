@@ -98,6 +98,15 @@ static bool check_settings(json_object *document, uint32_t feature_count, GError
     if (!g_str_equal(ss_json_get_text(document, "/learner/objective/name"), "binary:logistic")) {
         return ss_fail(error, "not an XGBoost model with the objective binary:logistic");
     }
+    if (g_ascii_strtoull(ss_json_get_text(document, "/learner/learner_model_param/num_target"),
+                         NULL, 10) > 1) {
+        return ss_fail(error, "it has several outputs");
+    }
+    // Older versions give dropout a booster of its own; in 3.4 only these weights show it.
+    if (g_str_equal(ss_json_get_text(document, "/learner/gradient_booster/name"), "dart") ||
+        ss_json_get(document, "/learner/gradient_booster/model/weight_drop", json_type_array)) {
+        return ss_fail(error, "it was trained with dropout");
+    }
     // From version 3.1 the score is written as a vector.
     const char *base = ss_json_get_text(document, "/learner/learner_model_param/base_score");
     if (g_ascii_strtod(base + (*base == '['), NULL) != 0.5) {

@@ -1,9 +1,12 @@
 // The compiled evaluators against XGBoost's own predictor.
+#include "smartscan/base/json.h"
 #include "smartscan/base/random.h"
 #include "smartscan/learn/booster.h"
+#include "stored_files.h"
 #include "support.h"
 #include "trees.h"
 
+#include <glob.h>
 #include <math.h>
 #include <xgboost/c_api.h>
 
@@ -41,7 +44,8 @@ static void predict_with_xgboost(const ss_forest *forest, const float *values, f
                                                   g_bytes_get_size(model)),
                      0);
     assert_int_equal(XGBoosterSetParam(booster, "nthread", "1"), 0);
-    assert_int_equal(XGDMatrixCreateFromMat(values, ROWS, FEATURES, missing, &matrix), 0);
+    assert_int_equal(XGDMatrixCreateFromMat(values, ROWS, forest->feature_count, missing, &matrix),
+                     0);
     assert_int_equal(XGBoosterPredict(booster, matrix, 1, 0, 0, &count, &result), 0);
     memcpy(margins, result, ROWS * sizeof *margins);
     XGDMatrixFree(matrix);
@@ -88,6 +92,44 @@ TEST(margins_equal_xgboosts_bit_for_bit) {
     }
 }
 
+static void check_booster_file(const char *path) {
+    g_autoptr(GMappedFile) file = g_mapped_file_new(path, FALSE, NULL);
+    g_autoptr(GBytes) model = g_mapped_file_get_bytes(file);
+    g_autoptr(json_object) json =
+        ss_json_parse(g_bytes_get_data(model, NULL), g_bytes_get_size(model), NULL);
+    uint32_t width = (uint32_t)g_ascii_strtoull(
+        ss_json_get_text(json, "/learner/learner_model_param/num_feature"), NULL, 10);
+    bool dense =
+        g_str_has_suffix(path, "-blocks.json") || g_str_has_suffix(path, "-addresses.json");
+    g_autoptr(ss_forest) forest =
+        ss_forest_compile(model, dense ? SS_DENSE_BYTES : SS_SPARSE_BITS, width, NULL);
+    assert_non_null(forest);
+    g_autofree float *values = g_new(float, (size_t)ROWS *width);
+    g_autofree uint8_t *row = g_malloc(width);
+    float expected[ROWS], margins[ROWS];
+    for (uint32_t i = 0; i < ROWS; i++) {
+        for (uint32_t feature = 0; feature < width; feature++) {
+            row[feature] = (uint8_t)(ss_hash(i, feature) & (dense ? 255U >> i % 8 : 1));
+            values[i * width + feature] = row[feature];
+        }
+        margins[i] = ss_forest_margin(forest, row, 0);
+    }
+    predict_with_xgboost(forest, values, dense ? NAN : 0, expected);
+    assert_memory_equal(margins, expected, sizeof expected);
+}
+
+// scripts/check-xgboost sets BUNDLES to a folder of those that another version of XGBoost made.
+TEST(xgboost_scores_stored_bundles_as_we_do) {
+    const char *folder = g_getenv("BUNDLES") ? g_getenv("BUNDLES") : fixture_path("bundles");
+    g_autofree char *pattern = g_build_filename(folder, "*", "*-*.json", NULL);
+    glob_t files;
+    assert_int_equal(glob(pattern, 0, NULL, &files), 0);
+    for (size_t i = 0; i < files.gl_pathc; i++) {
+        check_booster_file(files.gl_pathv[i]);
+    }
+    globfree(&files);
+}
+
 TEST(damaged_models_are_refused) {
     static const char *const CASES[][3] = {
         {"\"base_score\":\"", "\"base_score\":\"1", "base_score"},
@@ -96,6 +138,9 @@ TEST(damaged_models_are_refused) {
         {"\"right_children\":[2", "\"right_children\":[999", "tree 0"},
         {"\"split_indices\":[", "\"split_indices\":[99,", "tree 0"},
         {"\"num_feature\":\"12\"", "\"num_feature\":\"13\"", "features"},
+        {"\"num_target\":\"1\"", "\"num_target\":\"2\"", "several outputs"},
+        {"\"tree_info\":", "\"weight_drop\":[0.5],\"tree_info\":", "dropout"},
+        {"\"name\":\"gbtree\"", "\"name\":\"dart\"", "dropout"},
         {"{", "", "JSON"},
     };
     g_autoptr(ss_forest) forest = train(SS_DENSE_BYTES, 3);
@@ -111,4 +156,5 @@ TEST(damaged_models_are_refused) {
     }
 }
 
-RUN_TESTS(T(margins_equal_xgboosts_bit_for_bit), T(damaged_models_are_refused))
+RUN_TESTS(T(margins_equal_xgboosts_bit_for_bit), T(xgboost_scores_stored_bundles_as_we_do),
+          T(damaged_models_are_refused))
