@@ -20,9 +20,11 @@ for page in "${pages[@]}"; do
     IFS=- read -ra words <<<"$(basename "$page" .1)"
     "$SMARTSCAN" "${words[@]:1}" -h >brief
     "$SMARTSCAN" help "${words[@]:1}" >full
+    [ "$(wc -l <brief)" -le 24 ] || fail "${words[*]} -h is over 24 lines"
     [ "$(wc -L <full)" -le 80 ] || fail "${words[*]} --help is over 80 columns"
     grep -q '^Usage: .* COMMAND' brief && continue
     mandoc -T ascii "$page" | sed 's/.\x08//g' >text
+    grep -A2 '^EXAMPLES' text | grep -q 'smartscan ' || fail "${words[*]} has no example"
     options='^ {2,7}(-., )?--[a-z0-9-]+(=\S+)?'
     same "options of ${words[*]} that its page lacks" "" "$(comm -23 \
         <(grep -oE "$options" full | tr -d ' ' | sort -u) <(grep -oE "$options" text | tr -d ' ' | sort -u))"
