@@ -46,14 +46,23 @@ static void print_row(const table *self, const char *name, const ss_recall *reca
     fputc('\n', out);
 }
 
+static bool speaks_of_recall(const ss_outcome *outcome, uint32_t port_count, bool has_truth) {
+    bool skipped = false, known = has_truth || !isnan(outcome->all.recall_estimate);
+    for (uint32_t port = 0; port < port_count; port++) {
+        skipped |= !outcome->ports[port].exhaustive;
+        known |= !isnan(outcome->ports[port].recall_estimate) ||
+                 outcome->ports[port].recall_lower_bound > 0;
+    }
+    return skipped && known;
+}
+
 void print_closing_table(FILE *out, const ss_outcome *outcome, uint64_t pairs,
                          const uint64_t *packets, const ss_pairset *responders,
                          const ss_pairset *found) {
     const ss_space *space = found->space;
-    table self = {out, .has_truth = responders};
-    for (uint32_t port = 0; port < space->port_count; port++) {
-        self.has_recall |= !outcome->ports[port].exhaustive;
-    }
+    table self = {out, speaks_of_recall(outcome, space->port_count, responders), responders};
+    // What an unfinished scan has not sent is no saving.
+    pairs = outcome->ending < SS_END_SIGNAL ? pairs : 0;
     print_header(&self);
     uint64_t all_packets = 0;
     unsigned rows = 0;

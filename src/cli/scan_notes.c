@@ -22,6 +22,28 @@ static void say_left_out(const scan_job *job) {
     }
 }
 
+// An empty list is valid, but is also what a failed export or download leaves.
+static void say_empty_files(const scan_job *job) {
+    ss_digest nothing = ss_digest_of("", 0);
+    for (guint i = 0; i < job->sources->len; i++) {
+        const ss_source *source = &g_array_index(job->sources, ss_source, i);
+        if (g_str_equal(source->digest.hex, nothing.hex) && !g_str_equal(source->role, "replay") &&
+            !g_str_equal(source->path, "/dev/null")) {
+            scan_log_note(&job->log, "the %s file %s is empty", source->role, source->path);
+        }
+    }
+}
+
+static bool has_database(const scan_job *job) {
+    for (guint i = 0; i < job->sources->len; i++) {
+        const char *role = g_array_index(job->sources, ss_source, i).role;
+        if (g_str_equal(role, "database") || g_str_equal(role, "rib")) {
+            return true;
+        }
+    }
+    return false;
+}
+
 void scan_job_say_notes(const scan_job *job) {
     const scan_settings *settings = job->settings;
     const scan_log *log = &job->log;
@@ -36,11 +58,8 @@ void scan_job_say_notes(const scan_job *job) {
                       job->kept[RESULTS]->name);
     }
     say_left_out(job);
-    bool has_database = settings->ribs && *settings->ribs;
-    for (guint i = 0; i < job->sources->len; i++) {
-        has_database |= g_str_equal(g_array_index(job->sources, ss_source, i).role, "database");
-    }
-    if (job->options.method && !has_database && job->pairs &&
+    say_empty_files(job);
+    if (job->options.method && !has_database(job) && job->pairs &&
         !ss_space_is_ipv6(job->space, job->space->prefixes[0] << 8)) {
         scan_log_note(log, "no location or AS database, so fewer probes are saved; DB-IP Lite is "
                            "free (db-ip.com/db/lite.php): give it with --mmdb");

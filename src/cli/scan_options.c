@@ -97,7 +97,7 @@ static const cli_option OPTIONS[] = {
      "Rows to write (success = 1 && repeat = 0)"},
     {"no-header-row", 0, OPTION_FLAG, AT(output.no_header), NULL, "No csv header after -O or -f"},
     {"dedup-method", 0, OPTION_TEXT, AT(dedup), "NAME",
-     "none writes every repeat; default, full and window are all exact"},
+     "full (default), window or none; none writes every repeat, and the others are exact"},
     {"list-output-fields", 0, OPTION_FLAG, AT(list_fields), NULL, "Print the fields"},
     {"list-output-modules", 0, OPTION_FLAG, AT(list_formats), NULL, "Print the formats"},
     {"metadata-file", 'm', OPTION_TEXT, AT(metadata_path), "FILE",

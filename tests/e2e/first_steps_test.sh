@@ -20,6 +20,10 @@ refuses "ranked has no use for --model" ipv6 generate --seeds seeds.txt -n 9 --g
 refuses "6gen has no use for --spread" -d -p 80 --seeds seeds.txt -n 9 --generator 6gen --spread
 refuses "needs --model" ipv6 generate --seeds seeds.txt -n 9 --temperature 1
 
+: >opt-outs.txt
+"$SMARTSCAN" -e 1 -d -p 80 10.0.0.1 -b opt-outs.txt 2>notes >/dev/null
+grep -q "blocklist file opt-outs.txt is empty" notes || fail "an empty blocklist goes unremarked"
+
 # The closing table speaks of recall only when something may have been missed.
 header() { "$SMARTSCAN" -e 1 -p 80 -w nets.txt --replay truth.csv "$@" 2>&1 >/dev/null | grep -w port | xargs; }
 same "after a whole sweep" "port probes found" "$(header)"
