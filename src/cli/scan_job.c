@@ -1,6 +1,7 @@
 // Reads and checks a scan's inputs.
 #include "scan_job.h"
 
+#include "smartscan/base/parallel.h"
 #include "smartscan/base/ports.h"
 #include "smartscan/base/result_file.h"
 #include "smartscan/base/shards.h"
@@ -77,7 +78,7 @@ static bool load_space(scan_job *job, GError **error) {
 
 // A sweep uses no database, but one that is named must still be readable.
 static bool load_geo(scan_job *job, GError **error) {
-    ss_place_files files = {job->settings->databases, job->settings->ribs};
+    ss_place_files files = {job->settings->databases, job->settings->ribs, &job->databases};
     char *none[] = {NULL};
     if (!files.databases && (!job->options.method || job->seeds)) {
         files.databases = none;
@@ -183,6 +184,12 @@ static bool open_transport(scan_job *job, GError **error) {
     return job->transport;
 }
 
+static bool make_scan_or_transport(void *context, size_t index, GError **error) {
+    scan_job *job = context;
+    return index ? open_transport(job, error)
+                 : (job->scan = ss_scan_new(&job->options, error)) != NULL;
+}
+
 bool scan_job_prepare(scan_job *job, scan_settings *settings, GError **error) {
     job->settings = settings;
     job->sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
@@ -195,7 +202,8 @@ bool scan_job_prepare(scan_job *job, scan_settings *settings, GError **error) {
            (job->output = ss_output_new(&settings->output, job->space, error)) &&
            load_geo(job, error) && load_history(job, error) && set_options(job, error) &&
            (!scan_job_resumes(job) || scan_job_restore(job, error)) &&
-           (job->scan = ss_scan_new(&job->options, error)) && open_transport(job, error) &&
+           // The model compiles while the kernel sets up the capture.
+           ss_parallel_for(2, make_scan_or_transport, job, error) &&
            scan_job_open_files(job, error);
 }
 
@@ -210,6 +218,7 @@ void scan_job_clear(scan_job *job) {
     g_clear_pointer(&job->history, g_ptr_array_unref);
     g_clear_pointer(&job->bundle, ss_bundle_free);
     g_clear_pointer(&job->geo, ss_geo_free);
+    g_clear_pointer(&job->databases, ss_geo_databases_close);
     g_clear_pointer(&job->space, ss_space_free);
     g_clear_pointer(&job->targets, ss_targets_free);
     g_clear_pointer(&job->files, g_ptr_array_unref);

@@ -13,10 +13,11 @@ typedef struct {
     scan_settings *settings;
     GArray *sources; // of ss_source
     ss_targets *targets;
-    ss_space *space;       // a shard's own when it learns; whole when it sweeps
-    uint64_t pairs;        // this shard's
-    json_object *identity; // what a resumed scan must repeat
-    json_object *facts;    // `scan_id` and `total_pairs`, which its shards share
+    ss_space *space;             // a shard's own when it learns; whole when it sweeps
+    uint64_t pairs;              // this shard's
+    json_object *identity;       // what a resumed scan must repeat
+    json_object *facts;          // `scan_id` and `total_pairs`, which its shards share
+    ss_geo_databases *databases; // open until the first probes are on their way
     ss_geo *geo;
     ss_bundle *bundle;
     GPtrArray *history; // of ss_pairset

@@ -198,6 +198,11 @@ static void put_zmap_texts(json_object *record, const scan_job *job, const ss_ou
             ss_address_format(gateway, job->wire.gateway_address);
         }
         put_texts(record, "source_ips", (char *[]){source, NULL});
+        for (unsigned i = 1; i < job->wire.source_count; i++) {
+            ss_address_format(source, job->wire.sources[i]);
+            json_object_array_add(json_object_object_get(record, "source_ips"),
+                                  json_object_new_string(source));
+        }
         ss_json_put_text(record, "gateway_ip", gateway);
         ss_json_put_text(record, "iface", job->wire.interface);
         ss_json_put_text(record, "source_mac", job->wire.source_mac);

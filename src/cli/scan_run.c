@@ -65,7 +65,9 @@ static void log_probes(void *context, const ss_probe *probes, size_t count) {
 
 static bool tick(void *context, const ss_progress *progress, GError **error) {
     watcher *self = context;
-    const scan_job *job = self->job;
+    scan_job *job = self->job;
+    // Closing hashes them, which takes too long to come before the first probe.
+    g_clear_pointer(&job->databases, ss_geo_databases_close);
     self->swept = progress->swept;
     for (int i = 0; i < KEPT_FILES; i++) {
         if (job->kept[i] && !ss_output_file_flush(job->kept[i], error)) {
@@ -132,6 +134,7 @@ static bool run(scan_job *job, char **command_line, GError **error) {
     bool ok = ss_scan_run(job->scan, job->transport, &observer, error);
     const ss_outcome *outcome = ss_scan_outcome(job->scan);
     progress_line_hide(true);
+    g_clear_pointer(&job->databases, ss_geo_databases_close); // if there was no tick
     ok &= keep_progress(job, watch.swept, ok ? error : NULL);
     // Answers that were judged unsound would only be judged so again.
     bool continues = job->state && !outcome->unsound && (!ok || outcome->ending == SS_END_SIGNAL);

@@ -19,8 +19,12 @@ static ss_geo *with_routes(const ss_geo *geo, char **ribs, GArray *sources, GErr
 ss_geo *ss_places_load(const ss_place_files *files, const ss_ranges *targets, GArray *sources,
                        GError **error) {
     g_auto(GStrv) installed = files->databases ? NULL : ss_geo_installed();
-    g_autoptr(ss_geo) geo =
-        ss_geo_load(installed ? installed : files->databases, targets, sources, error);
+    g_autoptr(ss_geo_databases) databases =
+        ss_geo_databases_open(installed ? installed : files->databases, sources, error);
+    g_autoptr(ss_geo) geo = databases ? ss_geo_look_up(databases, targets, error) : NULL;
+    if (files->left_open) {
+        *files->left_open = g_steal_pointer(&databases);
+    }
     return geo && files->ribs && *files->ribs ? with_routes(geo, files->ribs, sources, error)
                                               : g_steal_pointer(&geo);
 }

@@ -7,6 +7,8 @@
 typedef struct {
     char **databases; // NULL: the installed ones
     char **ribs;      // MRT table dumps
+    // Unless NULL, gets the open databases, whose digests wait until the caller closes them.
+    ss_geo_databases **left_open;
 } ss_place_files;
 
 // Appends the files read to `sources`.
