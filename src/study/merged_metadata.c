@@ -141,6 +141,9 @@ static void put_totals(json_object *whole, const GPtrArray *records) {
     for (size_t i = 0; i < G_N_ELEMENTS(SUMMED_COUNTS); i++) {
         ss_json_put_count(whole, SUMMED_COUNTS[i], sum_counts(records, SUMMED_COUNTS[i]));
     }
+    uint64_t addresses = metadata_address_count(records->pdata[0]);
+    ss_json_put_count(whole, "blocklist_total_allowed", addresses);
+    ss_json_put_count(whole, "blocklist_total_not_allowed", (UINT64_C(1) << 32) - addresses);
     put_or_null(whole, "planning_secs", sum_numbers(records, "planning_secs"));
     put_or_null(whole, "sender_idle_secs", sum_numbers(records, "sender_idle_secs"));
     put_or_null(whole, "hitrate",

@@ -55,6 +55,14 @@ const char *metadata_text(json_object *record, const char *key) {
     return json_object_get_string(typed(record, key, json_type_string));
 }
 
+uint64_t metadata_address_count(json_object *record) {
+    json_object *ports = ss_json_get(record, "/ports", json_type_object);
+    uint64_t port_count = ports ? (uint64_t)json_object_object_length(ports) : 0;
+    uint64_t pairs = metadata_count(record, "total_pairs");
+    return pairs && port_count ? pairs / port_count
+                               : metadata_count(record, "blocklist_total_allowed");
+}
+
 int64_t metadata_time(json_object *record, const char *key) {
     const char *text = metadata_text(record, key);
     g_autoptr(GDateTime) time = text ? g_date_time_new_from_iso8601(text, NULL) : NULL;

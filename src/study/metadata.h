@@ -11,6 +11,9 @@ double metadata_number(json_object *record, const char *key);
 bool metadata_flag(json_object *record, const char *key);
 const char *metadata_text(json_object *record, const char *key);
 
+// The addresses of the whole scan. A shard under --tpr has only its own in ZMap's key for them.
+uint64_t metadata_address_count(json_object *record);
+
 // In seconds since 1970; INT64_MIN when the member is not a time.
 int64_t metadata_time(json_object *record, const char *key);
 

@@ -52,7 +52,7 @@ ss_targets *scanned_targets(json_object *metadata, GError **error) {
     }
     g_autoptr(ss_ranges) unblocked = targets->ranges;
     targets->ranges = ss_ranges_subtract(unblocked, blocklist->ranges);
-    if (ss_ranges_count(targets->ranges) != metadata_count(metadata, "blocklist_total_allowed")) {
+    if (ss_ranges_count(targets->ranges) != metadata_address_count(metadata)) {
         ss_fail(error, "its lists do not give the number of addresses that it scanned");
         return NULL;
     }

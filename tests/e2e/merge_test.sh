@@ -45,6 +45,9 @@ shards pooled 2 10.0.0.0/16 --tpr 0.9 --pooled
 "$SMARTSCAN" merge -q pooled/*.json -o all.csv -m all.json
 holds all.json ".pooled.found == $(wc -l <all.csv) and .ports[\"80\"].recall_lower_bound == null and
     (.pooled | .recall_lower_bound > 0.88 and .recall_lower_bound < .recall_estimate)"
+holds all.json '.blocklist_total_allowed == 65536'
+printf '%s\n' 10.1.0.1,80 | cat all.csv - >before.csv
+same "diff with merged --tpr shards" not-probed,10.1.0.1,80 "$("$SMARTSCAN" diff before.csv all.csv)"
 jq '.pooled.recall_lower_bound = 0' pooled/1.json >pooled/unheard
 "$SMARTSCAN" merge -q pooled/{0.json,unheard} -o all.csv -m all.json
 holds all.json '.pooled.recall_lower_bound == 0'
