@@ -1,5 +1,5 @@
 #include "bgp_events.h"
-#include "bgp_sheet.h"
+#include "sheet.h"
 
 enum { MOST_EVENTS = 10000 };
 

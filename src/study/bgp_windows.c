@@ -1,7 +1,7 @@
 #include "smartscan/study/bgp_windows.h"
 #include "bgp_events.h"
 #include "bgp_scaling.h"
-#include "bgp_sheet.h"
+#include "sheet.h"
 
 #include "smartscan/bgp/detector_rule.h"
 
@@ -81,12 +81,15 @@ static bool add_window(loader *load, const sheet *row, const char *name, const c
     g_autofree double *values = g_new(double, load->columns->len);
     bool present = false;
     for (guint i = 0; i < load->columns->len; i++) {
+        present |= *sheet_cell(row, load->columns->pdata[i]) != '\0';
+    }
+    for (guint i = 0; i < load->columns->len; i++) {
         values[i] = NAN;
-        const char *column = load->columns->pdata[i];
-        if (*sheet_cell(row, column) && !sheet_number(row, column, &values[i], error)) {
-            return false;
+        g_autoptr(GError) cause = NULL;
+        if (present && !sheet_number(row, load->columns->pdata[i], &values[i], &cause)) {
+            return ss_fail(error, "%s; mend it, or choose the columns with --features",
+                           cause->message);
         }
-        present |= !isnan(values[i]);
     }
     if (!present && !g_hash_table_contains(load->drafts_by_name, name)) {
         return true;
@@ -137,6 +140,9 @@ static bool read_timed_row(loader *load, const sheet *row, GError **error) {
     uint32_t asn;
     if (!sheet_number(row, "time", &time, error) || !sheet_as_number(row, "asn", &asn, error)) {
         return false;
+    }
+    if (time > UINT32_MAX) {
+        return ss_fail(error, "the time %.0f is too late to be in seconds since 1970", time);
     }
     const known_event *event = events_find(load->events, asn, time);
     g_autofree char *name = g_strdup_printf("AS%u", asn);

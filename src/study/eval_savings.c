@@ -30,7 +30,7 @@ static const struct {
                   .published = {{83.9, 73.1, 58.2, 47.9, 20.2}, {67.9, 58.0, 45.3, 36.7, 15.0}}},
 };
 
-#define PUBLISHED "the paper's (different data: Censys, 2019)"
+#define PUBLISHED "paper (different data)"
 
 ss_table *add_tpr_table(const evaluation *work, const char *name, const char *caption,
                         const char *const *leading) {
@@ -57,7 +57,8 @@ static void add_published(ss_table *table, variant which, bool active) {
 static ss_table *add_comparison(const evaluation *work) {
     ss_table *table = add_tpr_table(
         work, "table-21.5-overall",
-        "Table 21.5. Bandwidth saved at each true positive rate, as a mean over the ports.",
+        "Table 21.5. Bandwidth saved at each true positive rate, as a mean over the ports. "
+        "The paper's data is Censys's of 2019.",
         (const char *[]){"method", "addresses", "results", NULL});
     for (variant which = 0; which < VARIANTS; which++) {
         for (int row = 0; work->chains[which] && row < 4; row++) {

@@ -1,5 +1,6 @@
 #include "ipv6_score.h"
 
+#include "sheet.h"
 #include "smartscan/base/address.h"
 #include "smartscan/base/target_list.h"
 
@@ -13,18 +14,19 @@ typedef struct {
 } as_prefix;
 
 static bool read_as_row(void *context, char *line, uint64_t number, GError **error) {
-    g_auto(GStrv) cells = g_strsplit_set(line, ",;\t", 3);
+    const char *delimiter = strpbrk(line, ",;\t");
+    g_autoptr(GPtrArray) cells = sheet_split(line, delimiter ? *delimiter : ',');
+    char *prefix = cells->len ? cells->pdata[0] : "";
     // A header or a title has no address.
-    if (!cells[0] || !strchr(cells[0], ':') || !strchr(cells[0], '/')) {
+    if (!strchr(prefix, ':') || !strchr(prefix, '/')) {
         return true;
     }
     g_autoptr(ss_target_list) list = ss_target_list_new();
-    if (!ss_target_list_add_line(list, cells[0], number, error)) {
+    if (!ss_target_list_add_line(list, prefix, number, error)) {
         return false;
     }
     uint32_t as = 0;
-    const char *text = cells[1] ? g_strstrip(g_strdelimit(cells[1], "\"", ' ')) : "";
-    if (list->ranges6->len != 1 || !ss_as_number_parse(text, &as)) {
+    if (list->ranges6->len != 1 || cells->len < 2 || !ss_as_number_parse(cells->pdata[1], &as)) {
         return ss_fail(error, "expected prefix,asn");
     }
     g_array_append_vals(context, &(as_prefix){ss_ranges6_at(list->ranges6, 0), as}, 1);

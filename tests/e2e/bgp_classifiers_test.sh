@@ -61,6 +61,10 @@ head -34 tm.csv >early.csv
 refuses "2 anomalous" bgp train --events "$events" early.csv -o model.json
 sed '5s/,[^,]*$/,n\/a/' tm.csv >text.csv
 refuses 'pagerank is "n/a"' bgp train --events "$events" text.csv -o model.json
+sed '5s/,[^,]*$/,/' tm.csv >gap.csv
+refuses '"pagerank" is empty' bgp train --events "$events" gap.csv -o model.json
+sed -E 's/^[0-9]+/&000/' tm.csv >milliseconds.csv
+refuses "in seconds since 1970" bgp train --events "$events" milliseconds.csv -o model.json
 printf 'name,as,start,duration\nTM,AS4788,12/06/2015,182\n' >dates.csv
 refuses "write the start" bgp train --events dates.csv tm.csv -o model.json
 [ ! -e model.json ] || fail "a refused run left a model"

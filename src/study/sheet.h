@@ -8,6 +8,9 @@ typedef struct {
     GPtrArray *cells; // of the current row: as many
 } sheet;
 
+// The cells of one line, without their quotes and the spaces around them.
+GPtrArray *sheet_split(const char *line, char delimiter);
+
 typedef bool sheet_handler(void *context, const sheet *row, GError **error);
 
 // The header is the first line with one of the `keys`, which end with NULL. `example` is a header

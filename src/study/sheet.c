@@ -1,4 +1,6 @@
-#include "bgp_sheet.h"
+#include "sheet.h"
+
+#include "smartscan/base/address.h"
 
 #include <csv.h>
 #include <math.h>
@@ -25,7 +27,7 @@ static void take_cell(void *text, size_t size G_GNUC_UNUSED, void *context) {
     }
 }
 
-static GPtrArray *split(const char *line, char delimiter) {
+GPtrArray *sheet_split(const char *line, char delimiter) {
     GPtrArray *cells = g_ptr_array_new_with_free_func(g_free);
     struct csv_parser parser;
     csv_init(&parser, CSV_APPEND_NULL);
@@ -39,7 +41,7 @@ static GPtrArray *split(const char *line, char delimiter) {
 static bool try_header(reader *file, const char *line, GError **error) {
     g_autofree char *lower = g_ascii_strdown(line, -1);
     file->delimiter = line[strcspn(line, DELIMITERS)];
-    g_autoptr(GPtrArray) names = split(lower, file->delimiter);
+    g_autoptr(GPtrArray) names = sheet_split(lower, file->delimiter);
     bool found = false;
     for (guint i = 0; i < names->len; i++) {
         found |= g_strv_contains(file->keys, names->pdata[i]);
@@ -68,7 +70,7 @@ static bool read_line(void *context, char *line, uint64_t number G_GNUC_UNUSED, 
     if (!file->header) {
         return try_header(file, line, error);
     }
-    g_autoptr(GPtrArray) cells = split(line, file->delimiter);
+    g_autoptr(GPtrArray) cells = sheet_split(line, file->delimiter);
     if (cells->len != file->names->len) {
         return ss_fail(error, "%u cells, where the header has %u", cells->len, file->names->len);
     }
@@ -116,14 +118,6 @@ bool sheet_number(const sheet *row, const char *name, double *value, GError **er
 
 bool sheet_as_number(const sheet *row, const char *name, uint32_t *asn, GError **error) {
     const char *text = sheet_needed_cell(row, name, error);
-    if (!text) {
-        return false;
-    }
-    guint64 number;
-    const char *digits = g_ascii_strncasecmp(text, "AS", 2) == 0 ? text + 2 : text;
-    if (!g_ascii_string_to_unsigned(digits, 10, 0, UINT32_MAX, &number, NULL)) {
-        return ss_fail(error, "\"%.40s\" is not an AS number", text);
-    }
-    *asn = (uint32_t)number;
-    return true;
+    return text &&
+           (ss_as_number_parse(text, asn) || ss_fail(error, "\"%.40s\" is not an AS number", text));
 }
