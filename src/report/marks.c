@@ -263,11 +263,7 @@ static void draw_bars(cairo_t *pen, const ss_frame *frame) {
 }
 
 static char *cell_label(const ss_scale *colour, double value) {
-    if (colour->axis->percent) {
-        return g_strdup_printf("%.1f%%", 100 * value);
-    }
-    if (fabs(value) >= 1e6 || (colour->fractional && colour->axis->logarithmic) ||
-        fmax(fabs(colour->least), fabs(colour->most)) < 0.1) {
+    if (fabs(value) >= 1e6 || fmax(fabs(colour->least), fabs(colour->most)) < 0.1) {
         return g_strdup_printf("%.3g", value);
     }
     return g_strdup_printf("%.*f", colour->fractional && fabs(value) < 100 ? 2 : 0, value);

@@ -109,14 +109,9 @@ void ss_plot_span(ss_plot *plot, const char *name, double first, double last) {
 
 void ss_plot_cells(ss_plot *plot, const char *label, const double *cells, size_t rows,
                    size_t columns) {
-    ss_plot_scaled_cells(plot, (ss_axis){.label = label}, cells, rows, columns);
-}
-
-void ss_plot_scaled_cells(ss_plot *plot, ss_axis colour, const double *cells, size_t rows,
-                          size_t columns) {
     clear_axis(&plot->colour);
     g_free(plot->cells);
-    plot->colour = copy_axis(colour);
+    plot->colour = copy_axis((ss_axis){.label = label});
     plot->cells = copy_values(cells, rows * columns);
     plot->rows = rows;
     plot->columns = columns;

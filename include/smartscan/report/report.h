@@ -50,9 +50,6 @@ void ss_plot_span(ss_plot *plot, const char *name, double first, double last);
 // A heat map's cells, row by row from the top; `label` names the colour scale.
 void ss_plot_cells(ss_plot *plot, const char *label, const double *cells, size_t rows,
                    size_t columns);
-// The same, on a colour scale that is logarithmic, in percent or of a given range.
-void ss_plot_scaled_cells(ss_plot *plot, ss_axis colour, const double *cells, size_t rows,
-                          size_t columns);
 
 typedef struct ss_report ss_report;
 
