@@ -1,10 +1,13 @@
 // The transport that prints packets instead of sending them.
+#include "bytes.h"
 #include "news.h"
 #include "settings.h"
 #include "smartscan/base/error.h"
+#include "text.h"
 
 // A poll ends after this many batches, so that the caller can notice a signal in a large round.
 enum { BATCH_SIZE = 1024, BATCHES_PER_POLL = 64 };
+enum { LONGEST_DESCRIPTION = 512 };
 
 typedef struct {
     ss_transport transport;
@@ -28,16 +31,43 @@ static void end_first_round(dryrun *self, ss_round_state state) {
     g_clear_pointer(&self->order, ss_order_free);
 }
 
+// As ZMap's dry run does. `ending` has the Ethernet header's line, which never changes.
+static void print_frame(const dryrun *self, const ss_frame *frame, const char *ending) {
+    const uint8_t *ip = frame->bytes + ETH_HLEN;
+    ss_datagram datagram = {0};
+    ss_ip_read(ip, frame->size - (size_t)ETH_HLEN, &datagram);
+    bool ipv6 = datagram.family == SS_V6;
+    char text[LONGEST_DESCRIPTION];
+    char *out =
+        self->settings.format.families[datagram.family].module->describe(text, datagram.segment);
+    out = stpcpy(out, ipv6 ? " }\nip6 { saddr: " : " }\nip { saddr: ");
+    out = stpcpy(ss_ip_format(out, datagram.family, datagram.source), " | daddr: ");
+    out = ss_ip_format(out, datagram.family, datagram.destination);
+    out = ipv6 ? ss_put_decimal(out, " | flow: ", datagram.mark)
+               : ss_put_checksum(out, ss_get16(ip + SS_IP4_AT_CHECKSUM));
+    fwrite(text, 1, (size_t)(stpcpy(out, ending) - text), self->out);
+}
+
+static char *describe_ending(const ss_hop *hop) {
+    char source[SS_MAC_TEXT], destination[SS_MAC_TEXT];
+    ss_mac_format(source, hop->source_mac);
+    ss_mac_format(destination, hop->next_mac);
+    return g_strdup_printf(" }\neth { shost: %s | dhost: %s }\n"
+                           "------------------------------------------------------\n",
+                           source, destination);
+}
+
 static bool print_probes(dryrun *self, const ss_probe *probes, size_t count, GError **error) {
     // Learning our own addresses would take a socket, so they print as zeros unless given.
     ss_hop hop = {.source_mac = self->settings.source_mac, .next_mac = self->settings.gateway_mac};
     const ss_packet_format *format = &self->settings.format;
+    g_autofree char *ending = describe_ending(&hop);
     for (size_t i = 0; i < count; i++) {
         hop.family = ss_space_is_ipv6(self->space, probes[i].address) ? SS_V6 : SS_V4;
         for (unsigned copy = 0; copy < format->jar.copies; copy++) {
             ss_frame frame;
             ss_packet_build(format, &hop, probes[i], copy, &frame);
-            ss_packet_print(format, &frame, self->out);
+            print_frame(self, &frame, ending);
         }
     }
     return (fflush(self->out) == 0 && !ferror(self->out)) ||

@@ -121,10 +121,7 @@ bool ss_ip_parse(ss_family family, const char *text, ss_ipv6 *address) {
     return valid;
 }
 
-void ss_ip_format(char *out, ss_family family, ss_ipv6 address) {
-    if (family == SS_V6) {
-        ss_ipv6_format(out, address);
-    } else {
-        ss_address_format(out, (uint32_t)address);
-    }
+char *ss_ip_format(char *out, ss_family family, ss_ipv6 address) {
+    return family == SS_V6 ? ss_ipv6_format(out, address)
+                           : ss_address_format(out, (uint32_t)address);
 }

@@ -43,5 +43,5 @@ bool ss_ip_read(const uint8_t *ip, size_t size, ss_datagram *datagram);
 
 bool ss_ip_parse(ss_family family, const char *text, ss_ipv6 *address);
 
-// Writes at most SS_IPV6_TEXT bytes.
-void ss_ip_format(char *out, ss_family family, ss_ipv6 address);
+// Writes at most SS_IPV6_TEXT bytes, and returns the place of the terminator.
+char *ss_ip_format(char *out, ss_family family, ss_ipv6 address);

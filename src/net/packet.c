@@ -238,34 +238,3 @@ char *ss_packet_capture_filter(const ss_packet_format *format) {
     }
     return g_string_free(filter, FALSE);
 }
-
-static void format_mac_at(char *out, const uint8_t *at) {
-    ss_mac mac;
-    memcpy(mac.bytes, at, sizeof mac.bytes);
-    ss_mac_format(out, mac);
-}
-
-void ss_packet_print(const ss_packet_format *format, const ss_frame *frame, FILE *out) {
-    const uint8_t *ip = frame->bytes + ETH_HLEN;
-    ss_datagram datagram = {0};
-    ss_ip_read(ip, frame->size - (size_t)ETH_HLEN, &datagram);
-    char source[SS_IPV6_TEXT], destination[SS_IPV6_TEXT];
-    ss_ip_format(source, datagram.family, datagram.source);
-    ss_ip_format(destination, datagram.family, datagram.destination);
-    char source_mac[SS_MAC_TEXT], destination_mac[SS_MAC_TEXT];
-    format_mac_at(source_mac, frame->bytes + ETHERNET_AT_SOURCE);
-    format_mac_at(destination_mac, frame->bytes + ETHERNET_AT_DESTINATION);
-
-    format->families[datagram.family].module->print(out, datagram.segment);
-    if (datagram.family == SS_V6) {
-        fprintf(out, "ip6 { saddr: %s | daddr: %s | flow: %u }\n", source, destination,
-                datagram.mark);
-    } else {
-        fprintf(out, "ip { saddr: %s | daddr: %s | checksum: 0X%04X }\n", source, destination,
-                ss_get16(ip + SS_IP4_AT_CHECKSUM));
-    }
-    fprintf(out,
-            "eth { shost: %s | dhost: %s }\n"
-            "------------------------------------------------------\n",
-            source_mac, destination_mac);
-}

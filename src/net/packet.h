@@ -55,6 +55,3 @@ bool ss_packet_read(const ss_packet_format *format, const uint8_t *bytes, size_t
 
 // A pcap filter that passes at least every reply and neighbour advertisement. The caller frees it.
 char *ss_packet_capture_filter(const ss_packet_format *format);
-
-// Prints a built frame as ZMap's dry run does.
-void ss_packet_print(const ss_packet_format *format, const ss_frame *frame, FILE *out);

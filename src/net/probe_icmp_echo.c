@@ -1,6 +1,7 @@
 #include "bytes.h"
 #include "payload.h"
 #include "probe_module.h"
+#include "text.h"
 
 #include <netinet/icmp6.h>
 #include <netinet/ip_icmp.h>
@@ -61,10 +62,12 @@ static bool read_quote(const ss_cookie_jar *jar, const uint8_t *quote, ss_reply 
            carries_cookie(jar, quote, reply->target);
 }
 
-static void print(FILE *out, const uint8_t *segment) {
-    fprintf(out, "icmp { type: %u | code: %u | checksum: 0X%04X | id: %u | seq: %u }\n",
-            segment[AT_TYPE], segment[AT_CODE], ss_get16(segment + AT_CHECKSUM),
-            ss_get16(segment + AT_IDENTIFIER), ss_get16(segment + AT_SEQUENCE));
+static char *describe(char *out, const uint8_t *segment) {
+    out = ss_put_decimal(out, "icmp { type: ", segment[AT_TYPE]);
+    out = ss_put_decimal(out, " | code: ", segment[AT_CODE]);
+    out = ss_put_checksum(out, ss_get16(segment + AT_CHECKSUM));
+    out = ss_put_decimal(out, " | id: ", ss_get16(segment + AT_IDENTIFIER));
+    return ss_put_decimal(out, " | seq: ", ss_get16(segment + AT_SEQUENCE));
 }
 
 static const ss_probe_module ICMP6_ECHO_MODULE = {
@@ -74,7 +77,7 @@ static const ss_probe_module ICMP6_ECHO_MODULE = {
     .fill = fill6,
     .read_reply = read_reply,
     .read_quote = read_quote,
-    .print = print,
+    .describe = describe,
 };
 
 const ss_probe_module ss_icmp_echo_module = {
@@ -86,5 +89,5 @@ const ss_probe_module ss_icmp_echo_module = {
     .fill = fill,
     .read_reply = read_reply,
     .read_quote = read_quote,
-    .print = print,
+    .describe = describe,
 };

@@ -6,8 +6,6 @@
 #include "smartscan/base/error.h"
 #include "smartscan/base/reply.h"
 
-#include <stdio.h>
-
 // The least that an ICMP error quotes of a segment.
 enum { SS_QUOTE_SIZE = 8 };
 
@@ -29,8 +27,8 @@ typedef struct ss_probe_module {
                        ss_reply *reply);
     // Whether SS_QUOTE_SIZE bytes begin a probe to `reply->target`. If so, sets `target_port`.
     bool (*read_quote)(const ss_cookie_jar *jar, const uint8_t *quote, ss_reply *reply);
-    // The segment's line in a dry run.
-    void (*print)(FILE *out, const uint8_t *segment);
+    // Writes the segment's line in a dry run, up to its closing brace, and returns its end.
+    char *(*describe)(char *out, const uint8_t *segment);
 } ss_probe_module;
 
 extern const ss_probe_module ss_tcp_syn_module, ss_icmp_echo_module, ss_udp_module;

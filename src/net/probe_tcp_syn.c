@@ -1,5 +1,6 @@
 #include "bytes.h"
 #include "probe_module.h"
+#include "text.h"
 
 #include <netinet/tcp.h>
 
@@ -121,10 +122,11 @@ static bool read_quote(const ss_cookie_jar *jar, const uint8_t *quote, ss_reply 
     return ss_cookie_matches(jar, (ss_probe){reply->target, reply->target_port}, echo);
 }
 
-static void print(FILE *out, const uint8_t *segment) {
-    fprintf(out, "tcp { source: %u | dest: %u | seq: %u | checksum: 0X%04X }\n",
-            ss_get16(segment + AT_SOURCE_PORT), ss_get16(segment + AT_DESTINATION_PORT),
-            ss_get32(segment + AT_SEQUENCE), ss_get16(segment + AT_CHECKSUM));
+static char *describe(char *out, const uint8_t *segment) {
+    out = ss_put_decimal(out, "tcp { source: ", ss_get16(segment + AT_SOURCE_PORT));
+    out = ss_put_decimal(out, " | dest: ", ss_get16(segment + AT_DESTINATION_PORT));
+    out = ss_put_decimal(out, " | seq: ", ss_get32(segment + AT_SEQUENCE));
+    return ss_put_checksum(out, ss_get16(segment + AT_CHECKSUM));
 }
 
 const ss_probe_module ss_tcp_syn_module = {
@@ -139,5 +141,5 @@ const ss_probe_module ss_tcp_syn_module = {
     .fill = fill,
     .read_reply = read_reply,
     .read_quote = read_quote,
-    .print = print,
+    .describe = describe,
 };

@@ -1,6 +1,7 @@
 #include "bytes.h"
 #include "payload.h"
 #include "probe_module.h"
+#include "text.h"
 
 enum { AT_SOURCE_PORT = 0, AT_DESTINATION_PORT = 2, AT_LENGTH = 4, AT_CHECKSUM = 6, AT_DATA = 8 };
 
@@ -54,10 +55,10 @@ static bool read_quote(const ss_cookie_jar *jar, const uint8_t *quote, ss_reply 
                              (ss_echo){ss_get16(quote + AT_SOURCE_PORT), .slack = UINT32_MAX});
 }
 
-static void print(FILE *out, const uint8_t *segment) {
-    fprintf(out, "udp { source: %u | dest: %u | checksum: 0X%04X }\n",
-            ss_get16(segment + AT_SOURCE_PORT), ss_get16(segment + AT_DESTINATION_PORT),
-            ss_get16(segment + AT_CHECKSUM));
+static char *describe(char *out, const uint8_t *segment) {
+    out = ss_put_decimal(out, "udp { source: ", ss_get16(segment + AT_SOURCE_PORT));
+    out = ss_put_decimal(out, " | dest: ", ss_get16(segment + AT_DESTINATION_PORT));
+    return ss_put_checksum(out, ss_get16(segment + AT_CHECKSUM));
 }
 
 const ss_probe_module ss_udp_module = {
@@ -70,5 +71,5 @@ const ss_probe_module ss_udp_module = {
     .fill = fill,
     .read_reply = read_reply,
     .read_quote = read_quote,
-    .print = print,
+    .describe = describe,
 };
