@@ -1,8 +1,9 @@
 #include "bgp_stream.h"
+#include "duration.h"
+#include "json_line.h"
 #include "smartscan/bgp/detector_rule.h"
 #include "smartscan/bgp/feature_alarms.h"
 #include "smartscan/bgp/origins.h"
-#include "values.h"
 
 typedef struct {
     cli_call call;

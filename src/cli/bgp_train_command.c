@@ -1,8 +1,8 @@
 #include "bgp_windows_options.h"
 #include "call.h"
+#include "json_line.h"
 #include "smartscan/base/random.h"
 #include "smartscan/bgp/classify.h"
-#include "values.h"
 
 typedef struct {
     cli_call call;

@@ -1,9 +1,9 @@
 #include "call.h"
+#include "checks.h"
 #include "scan_settings.h"
 #include "shared_options.h"
 #include "smartscan/base/ports.h"
 #include "smartscan/study/blocklist.h"
-#include "values.h"
 
 typedef struct {
     cli_call call;

@@ -1,8 +1,8 @@
 #include "call.h"
+#include "checks.h"
 #include "shared_options.h"
 #include "smartscan/study/disturbance.h"
 #include "smartscan/study/eval.h"
-#include "values.h"
 
 enum { DEFAULT_RUNS = 3, MOST_RUNS = 1000 };
 static const double DEFAULT_LIVE_PAIRS = 1e8;

@@ -1,7 +1,7 @@
 #include "call.h"
+#include "checks.h"
 #include "smartscan/base/ipv6_lists.h"
 #include "smartscan/study/clusters.h"
-#include "values.h"
 
 enum { DEFAULT_SAMPLE = 1000 };
 

@@ -1,7 +1,8 @@
 #include "call.h"
+#include "checks.h"
+#include "duration.h"
 #include "smartscan/base/ipv6_lists.h"
 #include "smartscan/ipv6/veclm.h"
-#include "values.h"
 
 #include <inttypes.h>
 #include <signal.h>

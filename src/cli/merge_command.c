@@ -1,7 +1,7 @@
 #include "call.h"
+#include "json_line.h"
 #include "shared_options.h"
 #include "smartscan/study/disturbance.h"
-#include "values.h"
 
 #include <math.h>
 

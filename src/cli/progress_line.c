@@ -28,7 +28,7 @@ static void draw(int64_t seconds) {
 
 static void *keep_drawing(void *unused G_GNUC_UNUSED) {
     int64_t started = g_get_monotonic_time();
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&line.lock);
+    g_mutex_lock(&line.lock);
     for (int64_t due = started + FIRST_DRAW_US; line.text;) {
         if (!g_cond_wait_until(&line.stopped, &line.lock, due) && line.text) {
             int64_t now = g_get_monotonic_time();
@@ -36,6 +36,7 @@ static void *keep_drawing(void *unused G_GNUC_UNUSED) {
             due = now + REDRAW_US;
         }
     }
+    g_mutex_unlock(&line.lock);
     return NULL;
 }
 
@@ -48,7 +49,7 @@ void progress_line_start(const char *text) {
 }
 
 void progress_line_set(const char *format, ...) {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&line.lock);
+    g_mutex_lock(&line.lock);
     if (line.text) {
         g_free(line.text);
         va_list arguments;
@@ -57,16 +58,18 @@ void progress_line_set(const char *format, ...) {
         va_end(arguments);
         line.hidden = false;
     }
+    g_mutex_unlock(&line.lock);
 }
 
 bool progress_line_hide(bool hidden) {
-    g_autoptr(GMutexLocker) locked = g_mutex_locker_new(&line.lock);
+    g_mutex_lock(&line.lock);
     if (hidden && line.drawn) {
         fputs("\r\033[K", stderr);
         line.drawn = false;
     }
     bool was_hidden = line.hidden;
     line.hidden = hidden;
+    g_mutex_unlock(&line.lock);
     return was_hidden;
 }
 

@@ -1,7 +1,7 @@
 #include "commands.h"
+#include "duration.h"
 #include "progress_line.h"
 #include "scan_job.h"
-#include "values.h"
 
 #include <inttypes.h>
 #include <unistd.h>

@@ -1,7 +1,7 @@
 #include "scan_meter.h"
 
+#include "duration.h"
 #include "progress_line.h"
-#include "values.h"
 
 #include <inttypes.h>
 

@@ -1,9 +1,9 @@
 // Runs a prepared job: watches it, and settles its files however it ends.
+#include "json_line.h"
 #include "progress_line.h"
 #include "scan_job.h"
 #include "scan_meter.h"
 #include "status_file.h"
-#include "values.h"
 
 #include <math.h>
 #include <signal.h>

@@ -1,7 +1,7 @@
 #include "scan_settings.h"
 
+#include "checks.h"
 #include "commands.h"
-#include "values.h"
 
 #include <math.h>
 #include <sodium.h>
