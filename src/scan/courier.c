@@ -201,6 +201,7 @@ static void resend_silent(courier *self, const flight *lossy) {
                 RESENDS);
         courier_halt(self, SS_END_ERROR, error);
     }
+    // Even after a halt: the flight keeps its pairs from counting as answered.
     ss_round *again = ss_round_new();
     again->patient = lossy->round->patient;
     again->shuffled = lossy->round->shuffled;

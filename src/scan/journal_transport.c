@@ -34,7 +34,8 @@ static void pass_sent(void *context, const ss_probe *probes, size_t count) {
     sink->sent(sink->context, probes, count);
 }
 
-// Parts take every n-th pick, so each is spread like the whole. The last one's wait covers all.
+// Parts take every n-th pick, so each is spread like the whole.  Each waits as long as the whole
+// must, since a settled part is never probed again.
 static ss_round *next_part(const recorder *self, consignment *whole) {
     const ss_journal *journal = self->journal;
     ss_round *part = ss_round_new();
@@ -48,9 +49,9 @@ static ss_round *next_part(const recorder *self, consignment *whole) {
         }
         ss_round_add(part, pick->block, pick->port, mask);
     }
-    part->order_key = whole->round->order_key + whole->next_part;
+    part->order_key = whole->round->order_key + whole->next_part++;
     part->shuffled = whole->round->shuffled;
-    part->patient = ++whole->next_part == whole->part_count && whole->round->patient;
+    part->patient = whole->round->patient;
     return part;
 }
 
