@@ -44,17 +44,45 @@ ss_permutation ss_permutation_make(uint64_t size, uint64_t key) {
     return permutation;
 }
 
+SS_INLINE uint64_t scramble(const ss_permutation *permutation, uint64_t index) {
+    unsigned low_bits = permutation->low_bits;
+    uint64_t low = index & ((UINT64_C(1) << low_bits) - 1);
+    uint64_t high = index >> low_bits;
+    for (unsigned i = 0; i < G_N_ELEMENTS(permutation->keys); i += 2) {
+        high ^= ss_mix(low + permutation->keys[i]) >> (64 - permutation->high_bits);
+        low ^= ss_mix(high + permutation->keys[i + 1]) >> (64 - low_bits);
+    }
+    return high << low_bits | low;
+}
+
 // A Feistel network over the next power of two, repeated until the value falls inside the size.
 uint64_t ss_permutation_at(const ss_permutation *permutation, uint64_t index) {
-    unsigned low_bits = permutation->low_bits;
     do {
-        uint64_t low = index & ((UINT64_C(1) << low_bits) - 1);
-        uint64_t high = index >> low_bits;
-        for (unsigned i = 0; i < G_N_ELEMENTS(permutation->keys); i += 2) {
-            high ^= ss_mix(low + permutation->keys[i]) >> (64 - permutation->high_bits);
-            low ^= ss_mix(high + permutation->keys[i + 1]) >> (64 - low_bits);
-        }
-        index = high << low_bits | low;
+        index = scramble(permutation, index);
     } while (index >= permutation->size);
     return index;
+}
+
+// Those still outside go round again together, so that no branch depends on a value.
+SS_VECTORIZED void ss_permute(const ss_permutation *permutation, uint64_t *indexes, size_t count) {
+    const ss_permutation own = *permutation;
+    uint64_t values[SS_PERMUTE_BATCH];
+    size_t places[SS_PERMUTE_BATCH];
+    g_assert(count <= SS_PERMUTE_BATCH);
+    for (size_t i = 0; i < count; i++) {
+        values[i] = indexes[i];
+        places[i] = i;
+    }
+    while (count) {
+        for (size_t i = 0; i < count; i++) {
+            values[i] = scramble(&own, values[i]);
+        }
+        size_t outside = 0;
+        for (size_t i = 0; i < count; i++) {
+            indexes[places[i]] = values[outside] = values[i];
+            places[outside] = places[i];
+            outside += values[outside] >= own.size;
+        }
+        count = outside;
+    }
 }

@@ -1,6 +1,6 @@
 #include "smartscan/plan/planner.h"
 
-enum { ROUND_PAIRS = 1 << 15, STEP_PAIRS = 256 };
+enum { ROUND_PAIRS = 1 << 15, STEP_PAIRS = SS_PERMUTE_BATCH };
 
 typedef struct {
     ss_planner planner;
@@ -13,9 +13,10 @@ typedef struct {
 static size_t next_pairs(sweep *self, uint64_t *pairs, size_t limit) {
     size_t count = 0;
     for (; count < limit && self->position < self->space->pair_count; count++) {
-        pairs[count] = ss_permutation_at(&self->order, self->position);
+        pairs[count] = self->position;
         self->position += self->stride;
     }
+    ss_permute(&self->order, pairs, count);
     return count;
 }
 

@@ -92,6 +92,9 @@ TEST(permutation_visits_each_index_once) {
             g_autofree bool *seen = g_new0(bool, size);
             for (uint64_t i = 0; i < size; i++) {
                 uint64_t value = ss_permutation_at(&order, i);
+                uint64_t batch[] = {i / 2, i, 0};
+                ss_permute(&order, batch, G_N_ELEMENTS(batch));
+                assert_int_equal(batch[1], value);
                 assert_true(value < size && !seen[value]);
                 seen[value] = true;
             }

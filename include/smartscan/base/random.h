@@ -3,6 +3,8 @@
 
 #include "smartscan/base/mask.h"
 
+#include <stddef.h>
+
 // A bijection in which every input bit affects every output bit (the SplitMix64 finaliser).
 static inline uint64_t ss_mix(uint64_t x) {
     x = (x ^ x >> 30) * UINT64_C(0xbf58476d1ce4e5b9);
@@ -35,3 +37,7 @@ typedef struct {
 
 ss_permutation ss_permutation_make(uint64_t size, uint64_t key);
 uint64_t ss_permutation_at(const ss_permutation *permutation, uint64_t index);
+
+// Replaces each of at most SS_PERMUTE_BATCH indexes with its value, faster than one by one.
+enum { SS_PERMUTE_BATCH = 256 };
+void ss_permute(const ss_permutation *permutation, uint64_t *indexes, size_t count);
