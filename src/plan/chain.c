@@ -30,7 +30,7 @@ gboolean ss_view_equal(const void *a, const void *b) {
     return memcmp(a, b, sizeof(ss_view)) == 0;
 }
 
-ss_view ss_view_of(const ss_link *link, const ss_dataset *dataset, const ss_example *example,
+ss_view ss_view_of(const ss_chain_link *link, const ss_dataset *dataset, const ss_example *example,
                    uint64_t seen) {
     ss_view view = {.vector = dataset->vectors->of_place[example->place]};
     for (uint32_t i = 0; seen && i < link->input_count; i++) {
@@ -42,7 +42,7 @@ ss_view ss_view_of(const ss_link *link, const ss_dataset *dataset, const ss_exam
 
 // Turns views into lists of feature numbers.
 typedef struct {
-    const ss_link *link;
+    const ss_chain_link *link;
     const ss_vectors *vectors;
     const ss_dataset *dataset; // for banners; may be NULL
     uint32_t first_input;
@@ -76,8 +76,9 @@ static GArray *new_features(void) {
     return g_array_new(FALSE, FALSE, sizeof(uint32_t));
 }
 
-float *ss_chain_score_views(const ss_chain *chain, const ss_link *link, const ss_vectors *vectors,
-                            const ss_dataset *dataset, const GArray *views) {
+float *ss_chain_score_views(const ss_chain *chain, const ss_chain_link *link,
+                            const ss_vectors *vectors, const ss_dataset *dataset,
+                            const GArray *views) {
     encoder code = {link, vectors, dataset, chain->schema->len};
     uint32_t width = ss_chain_width(chain, link->input_count);
     g_autofree ss_mask *columns = g_new(ss_mask, width);
@@ -106,8 +107,9 @@ static void write_bits(uint8_t *row, const GArray *features, uint8_t value) {
     }
 }
 
-float ss_chain_score_example(const ss_chain *chain, const ss_link *link, const ss_dataset *dataset,
-                             const ss_example *example, uint64_t seen, uint8_t *row) {
+float ss_chain_score_example(const ss_chain *chain, const ss_chain_link *link,
+                             const ss_dataset *dataset, const ss_example *example, uint64_t seen,
+                             uint8_t *row) {
     g_autoptr(GArray) features = new_features();
     encode(&(encoder){link, dataset->vectors, dataset, chain->schema->len},
            ss_view_of(link, dataset, example, seen), features);
@@ -118,8 +120,8 @@ float ss_chain_score_example(const ss_chain *chain, const ss_link *link, const s
 }
 
 // Sums a part's weights by view, since XGBoost and the scorer cannot tell such examples apart.
-static GArray *merge_by_view(const ss_link *link, const ss_dataset *dataset, const uint64_t *seen,
-                             bool held_out) {
+static GArray *merge_by_view(const ss_chain_link *link, const ss_dataset *dataset,
+                             const uint64_t *seen, bool held_out) {
     uint32_t port = dataset->space->port_indexes[link->port];
     // Sized so that it never moves: the table points into it.
     GArray *rows = g_array_sized_new(FALSE, FALSE, sizeof(weighted_view), dataset->examples->len);
@@ -149,8 +151,8 @@ static int by_falling_score(const void *a, const void *b) {
 }
 
 // Thinned points lie closer together towards full recall, where scans operate.
-GArray *ss_chain_measure(const ss_chain *chain, const ss_link *link, const ss_dataset *dataset,
-                         const uint64_t *seen, bool thinned) {
+GArray *ss_chain_measure(const ss_chain *chain, const ss_chain_link *link,
+                         const ss_dataset *dataset, const uint64_t *seen, bool thinned) {
     g_autoptr(GArray) rows = merge_by_view(link, dataset, seen, true);
     g_autoptr(GArray) views = g_array_sized_new(FALSE, FALSE, sizeof(ss_view), rows->len);
     for (guint i = 0; i < rows->len; i++) {
@@ -199,7 +201,7 @@ ss_operating_point ss_point_for(const GArray *points, double tpr) {
 
 // A view is one row, labelled with its open share once the open side is weighted up to match the
 // closed. That gives XGBoost the same sums as single addresses and scale_pos_weight would.
-static ss_examples *training_rows(const ss_chain *chain, const ss_link *link,
+static ss_examples *training_rows(const ss_chain *chain, const ss_chain_link *link,
                                   const ss_dataset *dataset) {
     g_autoptr(GArray) merged = merge_by_view(link, dataset, NULL, false);
     double totals[2] = {0};
@@ -228,7 +230,7 @@ static ss_examples *training_rows(const ss_chain *chain, const ss_link *link,
 
 static bool train_link(void *context, size_t index, GError **error) {
     const training *work = context;
-    ss_link *link = &work->chain->links[index];
+    ss_chain_link *link = &work->chain->links[index];
     g_autoptr(ss_examples) rows = training_rows(work->chain, link, work->dataset);
     ss_boosting paper = {.trees = 100,
                          .depth = 20,
@@ -338,7 +340,7 @@ ss_chain *ss_chain_train_watched(const ss_dataset *dataset, ss_chain_kind kind,
 
 void ss_chain_connect(ss_chain *chain) {
     for (uint32_t i = 0; i < chain->length; i++) {
-        ss_link *link = &chain->links[i];
+        ss_chain_link *link = &chain->links[i];
         link->input_count = 0;
         for (uint32_t j = 0; j < chain->length; j++) {
             if (chain->kind == SS_ALL_OTHERS ? j != i : chain->kind == SS_SEQUENTIAL && j < i) {

@@ -11,7 +11,7 @@ ss_bundle *ss_chain_to_bundle(const ss_chain *chain) {
     json_object *order = ss_json_put(bundle->manifest, "port_order", json_object_new_array());
     ss_json_put(bundle->manifest, "features", ss_schema_to_json(chain->schema));
     json_object *tables = ss_json_put(bundle->manifest, "thresholds", json_object_new_object());
-    for (const ss_link *link = chain->links; link < chain->links + chain->length; link++) {
+    for (const ss_chain_link *link = chain->links; link < chain->links + chain->length; link++) {
         g_autofree char *name = model_name(link->port);
         g_autofree char *key = g_strdup_printf("%u", link->port);
         ss_bundle_add(bundle, name, link->forest);
@@ -37,7 +37,7 @@ static bool read_share(json_object *row, const char *key, double least, double *
            *share >= least && *share <= 1;
 }
 
-static bool read_points(json_object *manifest, ss_link *link) {
+static bool read_points(json_object *manifest, ss_chain_link *link) {
     g_autofree char *pointer = g_strdup_printf("/thresholds/%u", link->port);
     json_object *table = ss_json_get(manifest, pointer, json_type_array);
     link->points = g_array_new(FALSE, FALSE, sizeof(ss_operating_point));
@@ -63,14 +63,14 @@ static bool read_link(const ss_bundle *bundle, ss_chain *chain, json_object *por
     if (!valid) {
         return ss_bundle_fail(bundle, "port_order", error);
     }
-    ss_link *link = &chain->links[chain->length];
+    ss_chain_link *link = &chain->links[chain->length];
     link->port = (uint16_t)number;
     chain->length++;
     ss_chain_connect(chain);
     return read_points(bundle->manifest, link) || ss_bundle_fail(bundle, "thresholds", error);
 }
 
-static bool compile_link(const ss_bundle *bundle, const ss_chain *chain, ss_link *link,
+static bool compile_link(const ss_bundle *bundle, const ss_chain *chain, ss_chain_link *link,
                          GError **error) {
     g_autofree char *name = model_name(link->port);
     link->forest = ss_bundle_forest(bundle, name, SS_SPARSE_BITS,
@@ -106,8 +106,8 @@ ss_chain *ss_chain_from_bundle(const ss_bundle *bundle, GError **error) {
     return g_steal_pointer(&chain);
 }
 
-ss_chain *ss_chain_from_bundle_for(const ss_bundle *bundle, uint16_t port, const ss_link **link,
-                                   GError **error) {
+ss_chain *ss_chain_from_bundle_for(const ss_bundle *bundle, uint16_t port,
+                                   const ss_chain_link **link, GError **error) {
     g_autoptr(ss_chain) chain = read_chain(bundle, error);
     if (!chain) {
         return NULL;

@@ -119,8 +119,8 @@ static int best_first(const void *a, const void *b) {
                : (x->tie_breaker > y->tie_breaker) - (x->tie_breaker < y->tie_breaker);
 }
 
-void ranking_start(ranking *self, const ss_chain *chain, const ss_link *link, const uint32_t *order,
-                   const ss_pairset *hits) {
+void ranking_start(ranking *self, const ss_chain *chain, const ss_chain_link *link,
+                   const uint32_t *order, const ss_pairset *hits) {
     const ss_space *space = self->options->space;
     self->port = space->port_indexes[link->port];
     self->first_port = link->input_count ? order[0] : SS_NONE;

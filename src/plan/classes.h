@@ -23,8 +23,8 @@ ranking *ranking_new(const ss_plan_options *options, const ss_vectors *vectors);
 void ranking_free(ranking *self);
 
 // Scores every class for a link. `order` gives the port index of each link before it.
-void ranking_start(ranking *self, const ss_chain *chain, const ss_link *link, const uint32_t *order,
-                   const ss_pairset *hits);
+void ranking_start(ranking *self, const ss_chain *chain, const ss_chain_link *link,
+                   const uint32_t *order, const ss_pairset *hits);
 
 // Adds the best pairs not yet reached, until the round has `pairs`.
 void ranking_take(ranking *self, ss_round *round, uint64_t pairs);

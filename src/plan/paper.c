@@ -25,7 +25,7 @@ typedef struct {
     ss_chain *chain;
     ss_vectors *vectors;
     ranking *ranking;
-    const ss_link *links[SS_CHAIN_PORTS]; // by port index
+    const ss_chain_link *links[SS_CHAIN_PORTS]; // by port index
     uint32_t order[SS_CHAIN_PORTS];
     uint32_t turn; // in `order`
     bool turn_started;
@@ -37,10 +37,10 @@ typedef struct {
 static bool adopt_chain(paper_planner *self, GError **error) {
     const ss_space *space = self->options.space;
     const char *path = self->options.bundle ? self->options.bundle->path : "";
-    const ss_link *skipped = NULL;
+    const ss_chain_link *skipped = NULL;
     uint32_t count = 0;
     for (uint32_t i = 0; i < self->chain->length; i++) {
-        const ss_link *link = &self->chain->links[i];
+        const ss_chain_link *link = &self->chain->links[i];
         uint32_t port = space->port_indexes[link->port];
         if (port == SS_NONE) {
             skipped = link;

@@ -13,7 +13,7 @@ typedef struct {
     ss_targets *targets;
     ss_geo *geo;
     ss_chain *chain;
-    const ss_link *link;
+    const ss_chain_link *link;
     ss_vectors *vectors;
     ss_space *space;     // of the link's inputs; NULL without any
     ss_pairset *replies; // in that space
@@ -119,7 +119,7 @@ static ss_pairset *join_replies(const exporter *work, const ss_pairset *sample,
 
 static GArray *calibrate(const exporter *work, uint64_t *responders, GError **error) {
     const ss_blocklist_options *options = work->options;
-    const ss_link *link = work->link;
+    const ss_chain_link *link = work->link;
     g_autofree char *port = g_strdup_printf("%u", link->port);
     ss_corpus_options fresh = {.ports = port,
                                .universe = options->targets,

@@ -3,7 +3,7 @@
 
 #include <math.h>
 
-static bool probes(const ss_chain *chain, const ss_link *link, const ss_dataset *dataset,
+static bool probes(const ss_chain *chain, const ss_chain_link *link, const ss_dataset *dataset,
                    const ss_example *example, uint64_t seen, double threshold, uint8_t *row) {
     return ss_chain_score_example(chain, link, dataset, example,
                                   chain->kind == SS_SEQUENTIAL ? seen : example->open_ports,
@@ -27,7 +27,7 @@ void judge(const ss_chain *chain, const ss_dataset *dataset, double tpr, verdict
     for (guint i = 0; i < dataset->examples->len; i++) {
         seen[i] = examples[i].open_ports;
     }
-    for (const ss_link *link = chain->links; link < chain->links + chain->length; link++) {
+    for (const ss_chain_link *link = chain->links; link < chain->links + chain->length; link++) {
         uint32_t port = dataset->space->port_indexes[link->port];
         g_autoptr(GArray) points = ss_chain_measure(
             chain, link, dataset, chain->kind == SS_SEQUENTIAL ? seen : NULL, false);

@@ -14,7 +14,7 @@ static double cpu_seconds(void) {
 }
 
 // Only the prediction is timed, not loading the model or building the matrix.
-static bool compare(const ss_link *link, const ss_examples *rows, const float *ours,
+static bool compare(const ss_chain_link *link, const ss_examples *rows, const float *ours,
                     double our_seconds, GError **error) {
     size_t size;
     const void *model = g_bytes_get_data(ss_forest_model(link->forest), &size);
@@ -53,7 +53,7 @@ static bool run(const char *path, uint16_t port, char **databases, GError **erro
     g_autoptr(GArray) sources = g_array_new(FALSE, TRUE, sizeof(ss_source));
     g_autoptr(ss_ranges) everything = ss_ranges_new();
     ss_ranges_add(everything, ss_range_of_prefix(0, 0));
-    const ss_link *link = NULL;
+    const ss_chain_link *link = NULL;
     g_autoptr(ss_bundle) bundle = ss_bundle_load(path, NULL, error);
     g_autoptr(ss_chain) chain =
         bundle ? ss_chain_from_bundle_for(bundle, port, &link, error) : NULL;

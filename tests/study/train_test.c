@@ -13,7 +13,7 @@ TEST(scoring_many_views_equals_scoring_each) {
     g_autoptr(ss_dataset) dataset = ss_dataset_new(&sampling, NULL);
     g_autoptr(ss_chain) chain =
         ss_chain_train(dataset, SS_SEQUENTIAL, (uint32_t[]){0, 1, 2}, NULL, NULL);
-    const ss_link *link = &chain->links[2];
+    const ss_chain_link *link = &chain->links[2];
     const ss_example *examples = (const ss_example *)dataset->examples->data;
     g_autoptr(GArray) views = g_array_new(FALSE, FALSE, sizeof(ss_view));
     for (guint i = 0; i < 3 * SS_COLUMN_ROWS + 5; i++) {

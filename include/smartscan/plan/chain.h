@@ -22,14 +22,14 @@ typedef struct {
     uint32_t input_count;
     uint16_t inputs[SS_CHAIN_PORTS]; // port numbers
     GArray *points;                  // of ss_operating_point, by falling threshold
-} ss_link;
+} ss_chain_link;
 
 typedef struct {
     ss_chain_kind kind;
     GArray *schema;
     uint32_t banner_count;
     uint32_t length;
-    ss_link links[SS_CHAIN_PORTS]; // in probing order
+    ss_chain_link links[SS_CHAIN_PORTS]; // in probing order
 } ss_chain;
 
 // `order` lists port indexes. When NULL, a sequential chain learns it, and the others keep the
@@ -75,22 +75,24 @@ guint ss_view_hash(const void *view);
 gboolean ss_view_equal(const void *a, const void *b);
 
 // The view of an example, of whose open ports only `seen` have been found.
-ss_view ss_view_of(const ss_link *link, const ss_dataset *dataset, const ss_example *example,
+ss_view ss_view_of(const ss_chain_link *link, const ss_dataset *dataset, const ss_example *example,
                    uint64_t seen);
 
 // Returns a score for each of a GArray of ss_view. `dataset` may be NULL if none has a banner.
-float *ss_chain_score_views(const ss_chain *chain, const ss_link *link, const ss_vectors *vectors,
-                            const ss_dataset *dataset, const GArray *views);
+float *ss_chain_score_views(const ss_chain *chain, const ss_chain_link *link,
+                            const ss_vectors *vectors, const ss_dataset *dataset,
+                            const GArray *views);
 
 // One example's score, several times slower. `row` is ss_chain_width() zero bytes of scratch, and
 // is left so.
-float ss_chain_score_example(const ss_chain *chain, const ss_link *link, const ss_dataset *dataset,
-                             const ss_example *example, uint64_t seen, uint8_t *row);
+float ss_chain_score_example(const ss_chain *chain, const ss_chain_link *link,
+                             const ss_dataset *dataset, const ss_example *example, uint64_t seen,
+                             uint8_t *row);
 
 // The operating points that a link has on a dataset's held-out part: every one, or a thinned list.
 // `seen` is by example, or NULL when all open ports are.
-GArray *ss_chain_measure(const ss_chain *chain, const ss_link *link, const ss_dataset *dataset,
-                         const uint64_t *seen, bool thinned);
+GArray *ss_chain_measure(const ss_chain *chain, const ss_chain_link *link,
+                         const ss_dataset *dataset, const uint64_t *seen, bool thinned);
 
 // The first point that reaches `tpr`; without one, the point that probes everything.
 ss_operating_point ss_point_for(const GArray *points, double tpr);
@@ -99,8 +101,8 @@ ss_bundle *ss_chain_to_bundle(const ss_chain *chain);
 ss_chain *ss_chain_from_bundle(const ss_bundle *bundle, GError **error);
 
 // The same, but only the link of `port` is compiled, and returned in `*link`.
-ss_chain *ss_chain_from_bundle_for(const ss_bundle *bundle, uint16_t port, const ss_link **link,
-                                   GError **error);
+ss_chain *ss_chain_from_bundle_for(const ss_bundle *bundle, uint16_t port,
+                                   const ss_chain_link **link, GError **error);
 
 // Fails when the databases lack a field that the chain from the bundle at `path` uses.
 bool ss_chain_check_fields(const ss_chain *chain, const char *path, const ss_geo *geo,
