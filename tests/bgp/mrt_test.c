@@ -1,122 +1,8 @@
 #include "mrt/records.h"
+#include "mrt_cases.h"
 #include "smartscan/base/random.h"
 #include "smartscan/bgp/routed.h"
 #include "support.h"
-
-// Records are spelled in hex. What is inside [], {} or <> follows its length in 1, 2 or 4 bytes;
-// () is a BGP message's length, which counts the marker and itself too.
-#define RECORD(type, body) "00000064" type "<" body ">"
-#define MESSAGE(body) "ffffffffffffffffffffffffffffffff (" body ")"
-#define SESSION2 "0007 0008 0000 0001 0a000001 0a000002"
-#define SESSION4 "00000007 00000008 0000 0001 0a000001 0a000002"
-#define UPDATE(withdrawn, attributes, prefixes)                                                    \
-    MESSAGE("02 {" withdrawn "} {" attributes "}" prefixes)
-#define UPDATE2(...) RECORD("0010 0001", SESSION2 UPDATE(__VA_ARGS__))
-#define UPDATE4(...) RECORD("0010 0004", SESSION4 UPDATE(__VA_ARGS__))
-#define PATH(segments) "4001[00] 4003[0a000009] 4002[" segments "]"
-#define PATH4 PATH("0202 00000007 00010000")
-#define AS4_PATH(segments) "c011[" segments "]"
-#define HOP6 "20010db8000000010002000300040005"
-#define PEERS                                                                                      \
-    RECORD("000d 0001",                                                                            \
-           "00000000 {6162} 0002 00 00000000 0a000001 0007 03 00000000" HOP6 "00010000")
-#define ENTRY(peer, attributes) peer "00000000 {" attributes "}"
-#define RIB(prefix, count, entries) RECORD("000d 0002", "00000000" prefix count entries)
-#define FROM(as) ENTRY("0000", PATH("0201 000000" as))
-
-#define HEAD(format, kind) format "|100|" kind "|10.0.0.1|7|"
-#define TAIL "|IGP|10.0.0.9|0|0||NAG||\n"
-#define ANNOUNCED(path) HEAD("BGP4MP", "A") "1.2.3.0/24|" path TAIL
-#define WITHDRAWN HEAD("BGP4MP", "W") "1.2.3.0/24\n"
-#define WITH_PATH2(attributes) UPDATE2("", attributes, "18010203")
-#define WITH_PATH4(attributes) UPDATE4("", attributes, "18010203")
-#define WITHDRAWAL UPDATE2("18010203", "", "")
-#define RIB6(reach)                                                                                \
-    PEERS RECORD("000d 0004", "00000000 2020010db8 0001" ENTRY("0001", "4001[00]" reach))
-#define ROUTE6(hop)                                                                                \
-    "TABLE_DUMP2|100|B|2001:db8::1:2:3:4:5|65536|2001:db8::/32||IGP|" hop "|0|0||NAG||\n"
-
-static const struct {
-    const char *trap, *records, *lines, *damage;
-} CASES[] = {
-    // clang-format off
-    {"microseconds", RECORD("0011 0004", "0000002a" SESSION4 UPDATE("18010203", "", "")), "BGP4MP_ET|100.000042|W|10.0.0.1|7|1.2.3.0/24\n", NULL},
-    {"wide numbers", WITH_PATH4(PATH4), ANNOUNCED("7 65536"), NULL},
-    {"an empty path", WITH_PATH2(PATH("")), ANNOUNCED(""), NULL},
-    {"segments", WITH_PATH2(PATH("0302 0001 0002 0402 0003 0004 0202 0005 0005 0102 0006 0007")), ANNOUNCED("(1 2) [3,4] 5 5 {6,7}"), NULL},
-    {"AS4_PATH as long", WITH_PATH2(PATH("0202 0007 5ba0") AS4_PATH("0202 00000007 00010000")), ANNOUNCED("7 65536"), NULL},
-    {"AS4_PATH first", WITH_PATH2(AS4_PATH("0201 00010000") PATH("0202 0007 5ba0")), ANNOUNCED("7 65536"), NULL},
-    {"AS4_PATH longer", WITH_PATH2(PATH("0201 5ba0") AS4_PATH("0202 00000007 00010000")), ANNOUNCED("23456"), NULL},
-    {"AS4_PATH in other segments", WITH_PATH2(PATH("0301 0001 0201 0007 0202 0008 5ba0 0102 0002 5ba0") AS4_PATH("0301 00000009 0201 00010000 0103 00000002 00010001 00010002")), ANNOUNCED("(1) 7 8 65536 {2,65537,65538}"), NULL},
-    {"AS4_PATH malformed", WITH_PATH2(PATH("0201 5ba0") AS4_PATH("0202 00010000")), ANNOUNCED("23456"), NULL},
-    {"AS4_PATH from a new speaker", WITH_PATH4(PATH4 AS4_PATH("0201 00000009")), ANNOUNCED("7 65536"), NULL},
-    {"an old aggregator", WITH_PATH2(PATH("0201 5ba0") AS4_PATH("0201 00010000") "c007[0009 01010101] c012[00010000 02020202]"), HEAD("BGP4MP", "A") "1.2.3.0/24|23456|IGP|10.0.0.9|0|0||NAG|9 1.1.1.1|\n", NULL},
-    {"a new aggregator", WITH_PATH2(PATH("0201 5ba0") AS4_PATH("0201 00010000") "c007[5ba0 01010101] c012[00010000 02020202]"), HEAD("BGP4MP", "A") "1.2.3.0/24|65536|IGP|10.0.0.9|0|0||NAG|65536 2.2.2.2|\n", NULL},
-    {"other attributes", WITH_PATH4(PATH4 "8004[00000005] 4005[00000006] 4006[] d008{00010002 ffffff01 ffffff02 ffffff03} c0ff[00]"), HEAD("BGP4MP", "A") "1.2.3.0/24|7 65536|IGP|10.0.0.9|6|5|1:2 no-export no-advertise local-AS|AG||\n", NULL},
-    {"a repeated path", WITH_PATH4(PATH4 "4002[0201 00000009]"), ANNOUNCED("7 65536"), NULL},
-    {"a short segment", WITH_PATH4(PATH("0202 00000007")), WITHDRAWN, NULL},
-    {"an empty segment", WITH_PATH4(PATH("0200")), WITHDRAWN, NULL},
-    {"an unknown segment", WITH_PATH4(PATH("0501 00000007")), WITHDRAWN, NULL},
-    {"no path", WITH_PATH4("4001[00]"), WITHDRAWN, NULL},
-    {"a short attribute", WITH_PATH4(PATH4 "c008 08 00"), WITHDRAWN, NULL},
-    {"host bits", UPDATE2("17010203", "", ""), HEAD("BGP4MP", "W") "1.2.2.0/23\n", NULL},
-    {"Quagga's states", RECORD("0010 0005", SESSION4 "0006 0007"), HEAD("BGP4MP", "STATE") "6|7\n", NULL},
-    {"path identifiers", RECORD("0010 0009", SESSION4 UPDATE("00000004 0801", PATH4, "00000005 0802")), HEAD("BGP4MP_AP", "W") "1.0.0.0/8|4\n" HEAD("BGP4MP_AP", "A") "2.0.0.0/8|5|7 65536" TAIL, NULL},
-    {"undeclared identifiers", UPDATE4("", PATH4, "00000001 18010100"), HEAD("BGP4MP_AP", "A") "1.1.0.0/24|1|7 65536" TAIL, NULL},
-    {"one default route", UPDATE2("00 18010203", "", ""), HEAD("BGP4MP", "W") "0.0.0.0/0\n" WITHDRAWN, NULL},
-    {"IPv6", UPDATE4("", PATH4 "800e[0002 01 [" HOP6 HOP6 "] 00 102001] 800f[0002 01 102002]", ""), HEAD("BGP4MP", "W") "2002::/16\n" HEAD("BGP4MP", "A") "2001::/16|7 65536|IGP|2001:db8::1:2:3:4:5|0|0||NAG||\n", NULL},
-    {"VPN routes", UPDATE4("", PATH4 "800e[0001 80 [00] 00 ff]", ""), "", NULL},
-    {"a keepalive", RECORD("0010 0001", SESSION2 MESSAGE("04")), "", NULL},
-    {"TABLE_DUMP", RECORD("000c 0001", "00000000 01020300 18 01 00000000 0a000001 0007 {" PATH("0201 0009") "}"), HEAD("TABLE_DUMP", "B") "1.2.3.0/24|9" TAIL, NULL},
-    {"BGP4MP_ENTRY", RECORD("0010 0002", "0008 0007 0000 0001 0a000002 0a000001 0000 0001 00000000 0001 01 [0a000009] 0801 {" PATH("0201 0009") "}"), HEAD("BGP4MP", "B") "1.0.0.0/8|9" TAIL, NULL},
-    {"a short MP_REACH", RIB6("800e[[" HOP6 "]]"), ROUTE6("2001:db8::1:2:3:4:5"), NULL},
-    {"a full MP_REACH", RIB6("800e[0002 01 [" HOP6 "] 00 2020010db8]"), ROUTE6("2001:db8::1:2:3:4:5"), NULL},
-    {"no MP_REACH", RIB6(""), ROUTE6("255.255.255.255"), NULL},
-    {"identifiers in a table", PEERS RECORD("000d 0008", "00000000 0801 0001 0000 00000000 00000003 {" PATH4 "}"), HEAD("TABLE_DUMP2_AP", "B") "1.0.0.0/8|3|7 65536" TAIL, NULL},
-    {"generic, as written", PEERS RECORD("000d 000c", "00000000 0001 01 0801 0001 0000 00000000 00000003 {" PATH4 "}"), HEAD("TABLE_DUMP2_AP", "B") "1.0.0.0/8|3|7 65536" TAIL, NULL},
-    {"generic, as specified", PEERS RECORD("000d 000c", "00000000 0001 01 00000003 0801 0001" ENTRY("0000", PATH4)), HEAD("TABLE_DUMP2_AP", "B") "1.0.0.0/8|3|7 65536" TAIL, NULL},
-    {"a repeated MP_UNREACH", UPDATE4("", "800f[000201] 800f[000201]", "") WITHDRAWAL, WITHDRAWN, "offset 0: an UPDATE repeats"},
-    {"a long prefix", WITHDRAWAL UPDATE2("0801 210102030405", "", "") WITHDRAWAL, WITHDRAWN WITHDRAWN, "offset 55: an UPDATE has a broken list"},
-    {"an unknown peer", PEERS RIB("0801", "0002", FROM("09") ENTRY("0002", "")), "", "names a peer"},
-    {"a cut header", WITHDRAWAL "000000", WITHDRAWN, "offset 55: the file is cut"},
-    {"a cut body", WITHDRAWAL "00000064 0010 0001 00000030 00", WITHDRAWN, "offset 55: the file is cut"},
-    {"zeros", WITHDRAWAL "000000000000000000000000", WITHDRAWN, "offset 55: the data is damaged"},
-    {"a huge record", "00000064 0010 0001 7fffffff", "", "more than 16 MiB"},
-    {"text", "3c68746d6c3e3c686561643e0a", "", "not an MRT file"},
-    // clang-format on
-};
-
-// Returns what follows the closing bracket.
-static const char *assemble(const char *text, GByteArray *bytes) {
-    static const char OPENERS[] = "[{<(";
-    static const guint WIDTHS[] = {1, 2, 4, 2};
-    while (*text && !strchr("]}>)", *text)) {
-        const char *opener = strchr(OPENERS, *text);
-        if (opener) {
-            guint width = WIDTHS[opener - OPENERS];
-            guint start = g_byte_array_set_size(bytes, bytes->len + width)->len;
-            text = assemble(text + 1, bytes);
-            guint size = bytes->len - start + (*opener == '(' ? 18 : 0);
-            for (guint i = 1; i <= width; i++, size >>= 8) {
-                bytes->data[start - i] = (uint8_t)size;
-            }
-        } else if (*text == ' ') {
-            text++;
-        } else {
-            uint8_t byte =
-                (uint8_t)(g_ascii_xdigit_value(text[0]) * 16 + g_ascii_xdigit_value(text[1]));
-            g_byte_array_append(bytes, &byte, 1);
-            text += 2;
-        }
-    }
-    return text + (*text != '\0');
-}
-
-static GByteArray *bytes_of(const char *records) {
-    GByteArray *bytes = g_byte_array_new();
-    assemble(records, bytes);
-    return bytes;
-}
 
 static char **file_of(const GByteArray *bytes) {
     static char *paths[2];
@@ -162,12 +48,7 @@ TEST(records_may_straddle_reads_and_lines_may_straddle_writes) {
 }
 
 TEST(a_message_clipped_by_the_collector_gives_its_whole_prefixes) {
-    g_autoptr(GByteArray) bytes = bytes_of("00000064 0010 0001 00001000" SESSION2
-                                           "ffffffffffffffffffffffffffffffff 0ffb 02 0fe4");
-    for (int i = 0; i < 1017; i++) {
-        assemble("18010203", bytes);
-    }
-    g_byte_array_set_size(bytes, 12 + 4096);
+    g_autoptr(GByteArray) bytes = clipped_record();
     g_autoptr(GError) error = NULL;
     g_autofree char *lines = dump(bytes, &error);
     assert_null(error);

@@ -21,8 +21,10 @@ for file in "$samples"/daemons/* "$samples"/collectors/* "$SHARED"/data/bgp/yout
     # bgpdump reads their path identifiers as prefixes.
     */bird_bgp) same "$file" "172.17.0.0/24 172.17.1.0/24 172.17.2.0/24 192.168.16.0/24" "$(grep '|A|' ours | cut -d'|' -f6 | sort -u | xargs)" ;;
     */bird6_bgp) same "$file" 14 "$(grep -c '^BGP4MP_AP|.*|fd0[^|]*/64|' ours)" ;;
+    # bgpdump reads an aggregator of 8 bytes as one of 6.
+    */openbgpd_rib_table) sed 's/|0 253.232.192.168|$/|65000 192.168.0.15|/' theirs | cmp ours ;;
     # bgpdump skips its records. The router wrote the same table in another format.
-    *table-mp) cmp <(cut -d'|' -f5- ours | sort) <(bgpdump -m "${file%-mp}" 2>/dev/null | cut -d'|' -f5- | sort) ;;
+    *table-mp) cmp <(cut -d'|' -f5- ours | sort) <("$SMARTSCAN" bgp dump "${file%-mp}" | cut -d'|' -f5- | sort) ;;
     *firstMB*) cmp ours <(head -n "$(wc -l <ours)" theirs) ;;
     *) cmp ours theirs ;;
     esac

@@ -11,10 +11,21 @@ enum {
     COMMUNITIES = 8,
     MP_REACH = 14,
     MP_UNREACH = 15,
+    EXTENDED_COMMUNITIES = 16,
     AS4_PATH = 17,
     AS4_AGGREGATOR = 18,
 };
-enum { EXTENDED_LENGTH = 0x10, AS_TRANS = 23456 };
+enum { OPTIONAL = 0x80, TRANSITIVE = 0x40, EXTENDED_LENGTH = 0x10, AS_TRANS = 23456 };
+
+// The flags without which an UPDATE's routes are withdrawn. Other attributes have 0 here.
+static const uint8_t NEEDED_FLAGS[AS4_AGGREGATOR + 1] = {
+    [ORIGIN] = TRANSITIVE,
+    [AS_PATH] = TRANSITIVE,
+    [NEXT_HOP] = TRANSITIVE,
+    [MULTI_EXIT_DISC] = OPTIONAL,
+    [COMMUNITIES] = OPTIONAL | TRANSITIVE,
+    [EXTENDED_COMMUNITIES] = OPTIONAL | TRANSITIVE,
+};
 
 typedef struct {
     ss_path_segment *segment;
@@ -84,10 +95,15 @@ static uint32_t fixed_number(cursor value, size_t size, route_attributes *attrib
     return take_number(&value, size);
 }
 
+static bool is_list_of(cursor value, size_t item_size) {
+    return bytes_left(&value) && bytes_left(&value) % item_size == 0;
+}
+
+// One of another length is discarded.
 static void parse_aggregator(cursor value, size_t as_size, route_attributes *attributes) {
+    attributes->has_aggregator = bytes_left(&value) == as_size + 4;
     attributes->aggregator_as = take_number(&value, as_size);
     attributes->aggregator_address = take_number(&value, 4);
-    attributes->has_aggregator = !value.overrun;
 }
 
 static void apply_as4(cursor as4_path, cursor as4_aggregator, path_storage *storage,
@@ -105,7 +121,7 @@ static void apply_as4(cursor as4_path, cursor as4_aggregator, path_storage *stor
     }
 }
 
-void ss_attributes_parse(cursor bytes, size_t as_size, path_storage *storage,
+void ss_attributes_parse(cursor bytes, size_t as_size, route_source source, path_storage *storage,
                          route_attributes *attributes) {
     const cursor absent = {bytes.end, bytes.end, false};
     cursor as4_path = absent;
@@ -131,8 +147,11 @@ void ss_attributes_parse(cursor bytes, size_t as_size, path_storage *storage,
             continue;
         }
         seen |= bit;
+        attributes->malformed |= source != FROM_TABLE && bit && NEEDED_FLAGS[type] &&
+                                 NEEDED_FLAGS[type] != (flags & (OPTIONAL | TRANSITIVE));
         switch (type) {
         case ORIGIN:
+            attributes->has_origin = true;
             attributes->origin = fixed_number(value, 1, attributes);
             attributes->malformed |= attributes->origin > ORIGIN_INCOMPLETE;
             break;
@@ -141,23 +160,35 @@ void ss_attributes_parse(cursor bytes, size_t as_size, path_storage *storage,
             attributes->malformed |= !parse_path(value, as_size, &room, &attributes->path);
             break;
         case NEXT_HOP:
+            attributes->has_next_hop = true;
             attributes->next_hop = fixed_number(value, 4, attributes);
             break;
         case MULTI_EXIT_DISC:
             attributes->metric = fixed_number(value, 4, attributes);
             break;
         case LOCAL_PREF:
-            attributes->local_preference = fixed_number(value, 4, attributes);
+            if (source != FROM_EXTERNAL_PEER || bytes_left(&value) == 4) {
+                attributes->local_preference = fixed_number(value, 4, attributes);
+            }
             break;
         case ATOMIC_AGGREGATE:
             attributes->atomic_aggregate = !bytes_left(&value);
             break;
         case AGGREGATOR:
-            parse_aggregator(value, as_size, attributes);
+            // RFC 6396 fixes the width of a table's paths, but not of its aggregators.
+            parse_aggregator(value,
+                             source != FROM_TABLE      ? as_size
+                             : bytes_left(&value) == 8 ? 4
+                                                       : 2,
+                             attributes);
             break;
         case COMMUNITIES:
             attributes->communities = value;
-            attributes->malformed |= bytes_left(&value) % 4 != 0;
+            attributes->malformed |=
+                source == FROM_TABLE ? bytes_left(&value) % 4 != 0 : !is_list_of(value, 4);
+            break;
+        case EXTENDED_COMMUNITIES:
+            attributes->malformed |= source != FROM_TABLE && !is_list_of(value, 8);
             break;
         case MP_REACH:
             attributes->reach = value;

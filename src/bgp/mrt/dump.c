@@ -139,6 +139,7 @@ static char *put_head(const line_writer *writer, char *out, const ss_mrt_event *
     const struct ss_mrt_details *details = event->details;
     out = details->type == BGP4MP       ? put_text(out, "BGP4MP")
           : details->type == BGP4MP_ET  ? put_text(out, "BGP4MP_ET")
+          : details->type < TABLE_DUMP  ? put_text(out, "BGP")
           : details->type == TABLE_DUMP ? put_text(out, "TABLE_DUMP")
                                         : put_text(out, "TABLE_DUMP2");
     out = details->is_sent ? put_text(out, "_LOCAL") : out;
@@ -147,7 +148,7 @@ static char *put_head(const line_writer *writer, char *out, const ss_mrt_event *
     if (details->type == BGP4MP_ET) {
         // The leading 1 keeps the zeros, and makes way for the point.
         char *point = out;
-        out = ss_decimal_format(out, 1000000 + details->microseconds % 1000000);
+        out = ss_decimal_format(out, 1000000 + details->microseconds);
         *point = '.';
     }
     out = event->kind == SS_MRT_STATE   ? put_text(out, "|STATE|")

@@ -1,4 +1,4 @@
-// BGP4MP records: a session's changes of state, and its UPDATE messages.
+// BGP4MP records and their forerunners: a session's changes of state, and its UPDATE messages.
 #include "records.h"
 
 enum { MARKER_SIZE = 16, UPDATE = 2, CLIPPED_RECORD_SIZE = 4096 };
@@ -61,6 +61,9 @@ static prefix_list multiprotocol_list(cursor attribute, ss_bgp_prefix *next_hop)
     if (!list.family.is_known) {
         list.bytes.at = list.bytes.end;
     } else if (next_hop) {
+        // After a next hop of another length, RFC 7606 does not trust the place of the prefixes.
+        uint32_t size = take_number(&(cursor){list.bytes.at, list.bytes.end, false}, 1);
+        list.bytes.overrun |= size != 16 && size != 32 && (size != 4 || list.family.is_ipv6);
         *next_hop = take_next_hop(&list.bytes);
         take_bytes(&list.bytes, 1); // reserved
     }
@@ -87,8 +90,8 @@ static cursor whole_prefixes(cursor bytes) {
     return whole;
 }
 
-static const char *decode_update(record_decoder *decoder, subtype_layout layout, cursor message,
-                                 bool is_clipped) {
+static const char *decode_update(record_decoder *decoder, subtype_layout layout,
+                                 const mrt_peer ends[2], cursor message, bool is_clipped) {
     size_t withdrawn_size = take_number(&message, 2);
     cursor withdrawn = take_bytes(&message, is_clipped ? MIN(withdrawn_size, bytes_left(&message))
                                                        : withdrawn_size);
@@ -101,7 +104,9 @@ static const char *decode_update(record_decoder *decoder, subtype_layout layout,
         return "the parts of an UPDATE do not fit in it";
     }
     route_attributes *attributes = &decoder->details.attributes;
-    ss_attributes_parse(attribute_bytes, layout.as_size, &decoder->storage, attributes);
+    ss_attributes_parse(attribute_bytes, layout.as_size,
+                        ends[0].as == ends[1].as ? FROM_INTERNAL_PEER : FROM_EXTERNAL_PEER,
+                        &decoder->storage, attributes);
     if (attributes->repeats_prefixes) {
         return "an UPDATE repeats MP_REACH_NLRI or MP_UNREACH_NLRI";
     }
@@ -120,7 +125,9 @@ static const char *decode_update(record_decoder *decoder, subtype_layout layout,
     deliver_list(decoder, &lists[0]);
     deliver_list(decoder, &lists[1]);
     decoder->event.kind = SS_MRT_ANNOUNCE;
-    decoder->event.path = attributes->has_path && !attributes->malformed ? &attributes->path : NULL;
+    bool is_sound = attributes->has_origin && attributes->has_path && !attributes->malformed &&
+                    (attributes->has_next_hop || !bytes_left(&message));
+    decoder->event.path = is_sound ? &attributes->path : NULL;
     decoder->details.next_hop = (ss_bgp_prefix){attributes->next_hop, 32, false};
     deliver_list(decoder, &lists[2]);
     decoder->details.next_hop = next_hop;
@@ -167,5 +174,24 @@ const char *ss_decode_bgp4mp(record_decoder *decoder, uint32_t subtype, cursor b
     if (body.overrun || (type == UPDATE && stated_size != size && !is_clipped)) {
         return "a BGP message and its record differ in length";
     }
-    return type == UPDATE ? decode_update(decoder, layout, body, is_clipped) : NULL;
+    return type == UPDATE ? decode_update(decoder, layout, ends, body, is_clipped) : NULL;
+}
+
+// RFC 6396, B.2.1: a message has no header, and a change of state names only the peer.
+const char *ss_decode_old_bgp(record_decoder *decoder, uint32_t subtype, bool is_ipv6,
+                              cursor body) {
+    enum { OLD_UPDATE = 1, OLD_STATE_CHANGE = 3 };
+    if (subtype != OLD_UPDATE && subtype != OLD_STATE_CHANGE) {
+        return NULL;
+    }
+    mrt_peer ends[2];
+    for (int i = 0; i < (subtype == OLD_UPDATE ? 2 : 1); i++) {
+        ends[i].as = take_number(&body, 2);
+        ends[i].address = take_address(&body, is_ipv6);
+    }
+    decoder->event.peer = ends[0].address;
+    decoder->event.peer_as = ends[0].as;
+    return subtype == OLD_UPDATE
+               ? decode_update(decoder, (subtype_layout){.as_size = 2}, ends, body, false)
+               : decode_state(decoder, body);
 }

@@ -14,11 +14,12 @@ typedef struct {
     const char *first_damage;
 } record_splitter;
 
-// RFC 6396 also has OSPF and IS-IS records. Any other type means that the framing is lost.
+// RFC 6396 also has records of other protocols. Any other type means that the framing is lost, and
+// so does NULL, type 0, which nothing writes and a run of zeros would pass for.
 static bool is_record_type(uint32_t type) {
-    enum { OSPF2 = 11, ISIS = 32, ISIS_ET, OSPF3 = 48, OSPF3_ET };
-    return type == TABLE_DUMP || type == TABLE_DUMP_V2 || type == BGP4MP || type == BGP4MP_ET ||
-           type == OSPF2 || type == ISIS || type == ISIS_ET || type == OSPF3 || type == OSPF3_ET;
+    enum { ISIS = 32, ISIS_ET, OSPF3 = 48, OSPF3_ET };
+    return (type && type <= TABLE_DUMP_V2) || type == BGP4MP || type == BGP4MP_ET || type == ISIS ||
+           type == ISIS_ET || type == OSPF3 || type == OSPF3_ET;
 }
 
 // Decodes the whole records at the start of `bytes`. `*missing` is how many bytes the next one

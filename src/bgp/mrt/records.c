@@ -31,8 +31,14 @@ bool ss_take_session(cursor *from, size_t as_size, mrt_peer ends[2]) {
 
 static const char *decode(record_decoder *decoder, const mrt_record *record) {
     cursor body = record->body;
-    decoder->details.microseconds = record->type == BGP4MP_ET ? take_number(&body, 4) : 0;
+    uint32_t microseconds = record->type == BGP4MP_ET ? take_number(&body, 4) : 0;
+    decoder->event.time += microseconds / G_USEC_PER_SEC;
+    decoder->details.microseconds = microseconds % G_USEC_PER_SEC;
     switch (record->type) {
+    case BGP:
+    case BGP4PLUS:
+    case BGP4PLUS_01:
+        return ss_decode_old_bgp(decoder, record->subtype, record->type != BGP, body);
     case TABLE_DUMP:
         return ss_decode_table_dump(decoder, record->subtype, body);
     case TABLE_DUMP_V2:

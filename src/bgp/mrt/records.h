@@ -3,6 +3,7 @@
 
 #include "attributes.h"
 
+enum { BGP = 5, BGP4PLUS = 9, BGP4PLUS_01 = 10 }; // deprecated
 enum { TABLE_DUMP = 12, TABLE_DUMP_V2 = 13, BGP4MP = 16, BGP4MP_ET = 17 };
 
 typedef struct {
@@ -71,6 +72,7 @@ const char *ss_decode_table_dump(record_decoder *decoder, uint32_t subtype, curs
 const char *ss_decode_table_dump_v2(record_decoder *decoder, uint32_t subtype, cursor body);
 const char *ss_decode_table_entry(record_decoder *decoder, cursor body);
 const char *ss_decode_bgp4mp(record_decoder *decoder, uint32_t subtype, cursor body);
+const char *ss_decode_old_bgp(record_decoder *decoder, uint32_t subtype, bool is_ipv6, cursor body);
 
 typedef struct {
     ss_bgp_prefix address;

@@ -28,7 +28,7 @@ static ss_bgp_prefix entry_next_hop(const route_attributes *attributes) {
 
 static void prepare_route(record_decoder *decoder, mrt_peer peer, cursor bytes, size_t as_size) {
     route_attributes *attributes = &decoder->details.attributes;
-    ss_attributes_parse(bytes, as_size, &decoder->storage, attributes);
+    ss_attributes_parse(bytes, as_size, FROM_TABLE, &decoder->storage, attributes);
     decoder->details.next_hop = entry_next_hop(attributes);
     decoder->event.kind = SS_MRT_ROUTE;
     decoder->event.peer = peer.address;
@@ -75,8 +75,15 @@ const char *ss_decode_table_entry(record_decoder *decoder, cursor body) {
     if (body.overrun) {
         return SHORT_ENTRY;
     }
-    // OpenBGPD, which writes these, names itself first, against RFC 6396.
+    // RFC 6396 names the peer first, and OpenBGPD, which writes these, itself. The path of an
+    // external peer begins with its AS.
     prepare_route(decoder, ends[1], attributes, 2);
+    const ss_as_path *path = decoder->event.path;
+    if (path && path->count && path->segments->numbers[0] == ends[0].as &&
+        ends[0].as != ends[1].as) {
+        decoder->event.peer = ends[0].address;
+        decoder->event.peer_as = ends[0].as;
+    }
     decoder->details.next_hop = next_hop;
     deliver(decoder);
     return NULL;
@@ -161,12 +168,14 @@ const char *ss_decode_table_dump_v2(record_decoder *decoder, uint32_t subtype, c
     if (!family.is_known) {
         return body.overrun ? SHORT_ENTRY : NULL;
     }
-    const char *damage = decode_entries(decoder, body, family, has_path_id);
-    // GoBGP and OpenBGPD write a generic record like the others. RFC 8050 puts one identifier
-    // before its prefix instead.
-    if (damage && has_path_id && subtype == RIB_GENERIC) {
-        decoder->event.path_id = take_number(&body, 4);
-        return decode_entries(decoder, body, family, false);
+    // RFC 8050 puts one identifier before a generic record's prefix. GoBGP and OpenBGPD write
+    // such a record like the others.
+    if (has_path_id && subtype == RIB_GENERIC) {
+        cursor rest = body;
+        decoder->event.path_id = take_number(&rest, 4);
+        if (!decode_entries(decoder, rest, family, false)) {
+            return NULL;
+        }
     }
-    return damage;
+    return decode_entries(decoder, body, family, has_path_id);
 }
