@@ -45,6 +45,12 @@ static double counted_responders(json_object *part, ss_control_count count) {
     return fmin(found, round(missing * bound / (1 - bound)));
 }
 
+// A scan has at most 2^48 pairs to miss.
+static bool is_possible(ss_control_count count) {
+    return count.share > 0 && count.share <= 1 &&
+           ((double)count.unreached + 1) / count.share <= 0x1p48;
+}
+
 static double lower_bound(const GPtrArray *parts) {
     g_autoptr(GArray) counts = g_array_new(FALSE, FALSE, sizeof(ss_control_count));
     double counted = 0;
@@ -58,7 +64,7 @@ static double lower_bound(const GPtrArray *parts) {
         }
         if (metadata_flag(part, "exhaustive")) {
             counted += (double)metadata_count(part, "found");
-        } else if (count.share > 0 && count.share <= 1) {
+        } else if (is_possible(count)) {
             counted += counted_responders(part, count);
             g_array_append_val(counts, count);
         } else {
