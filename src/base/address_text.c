@@ -4,11 +4,16 @@
 
 #include <string.h>
 
+const char *ss_entry_start(const char *word, char *start) {
+    size_t length = strcspn(word, "/-");
+    *(char *)mempcpy(start, word, MIN(length, SS_ENTRY_START_TEXT - 1)) = '\0';
+    return word + length;
+}
+
 bool ss_is_ipv6(const char *word) {
-    char head[2 * SS_IPV6_TEXT];
-    ss_ipv6 address;
-    g_strlcpy(head, word, MIN(sizeof head, strcspn(word, "/-") + 1));
-    return ss_ipv6_parse(head, &address);
+    char start[SS_ENTRY_START_TEXT];
+    ss_entry_start(word, start);
+    return ss_ipv6_parse(start, &(ss_ipv6){0});
 }
 
 bool ss_resembles_address(const char *word) {

@@ -65,6 +65,16 @@ ss_range6 ss_range6_of_prefix(ss_ipv6 address, unsigned length) {
     return (ss_range6){address & ~host_bits, address | host_bits};
 }
 
+unsigned ss_range6_leading_prefix(ss_range6 range) {
+    unsigned length = 128;
+    for (ss_ipv6 host_bits = 1;
+         length && !(range.first & host_bits) && (range.first | host_bits) <= range.last;
+         length--) {
+        host_bits = host_bits << 1 | 1;
+    }
+    return length;
+}
+
 GArray *ss_ranges6_members(const ss_ranges6 *ranges) {
     GArray *members =
         g_array_sized_new(FALSE, FALSE, sizeof(ss_ipv6), (guint)ss_ranges6_count(ranges));

@@ -1,40 +1,7 @@
 #include "smartscan/base/ipv6_lists.h"
 
+#include "smartscan/base/reserved.h"
 #include "smartscan/base/target_list.h"
-
-// All but global unicast, and IANA's special-purpose ranges within it that lead nowhere.
-static const ss_range6 OUTSIDE_GLOBAL[] = {{0, SS_IPV6(0x2000000000000000, 0) - 1},
-                                           {SS_IPV6(0x4000000000000000, 0), ~(ss_ipv6)0}};
-
-static const struct {
-    ss_ipv6 address;
-    unsigned length;
-} NAMEABLE[] = {
-    {1, 128},                             // loopback
-    {SS_IPV6(0x2001000200000000, 0), 48}, // benchmarking
-    {SS_IPV6(0x20010db800000000, 0), 32}, // documentation
-    {SS_IPV6(0x3fff000000000000, 0), 20}, // documentation
-    {SS_IPV6(0xfc00000000000000, 0), 7},  // unique local
-};
-
-ss_ranges6 *ss_ipv6_reserved(const ss_ranges6 *entries, bool whole_ranges) {
-    g_autoptr(ss_ranges6) reserved =
-        g_array_append_vals(ss_ranges6_new(), OUTSIDE_GLOBAL, G_N_ELEMENTS(OUTSIDE_GLOBAL));
-    g_autoptr(ss_ranges6) meant = ss_ranges6_new();
-    for (size_t i = 0; i < G_N_ELEMENTS(NAMEABLE); i++) {
-        ss_range6 range = ss_range6_of_prefix(NAMEABLE[i].address, NAMEABLE[i].length);
-        ss_ranges6_add(reserved, range);
-        for (guint j = 0; j < entries->len; j++) {
-            ss_range6 entry = ss_ranges6_at(entries, j);
-            if (entry.first >= range.first && entry.last <= range.last) {
-                ss_ranges6_add(meant, whole_ranges ? range : entry);
-            }
-        }
-    }
-    ss_ranges6_normalize(reserved);
-    ss_ranges6_normalize(meant);
-    return ss_ranges6_subtract(reserved, meant);
-}
 
 ss_ranges6 *ss_ipv6_scope(const GArray *seeds, const ss_ranges6 *allowed,
                           const ss_ranges6 *blocked) {

@@ -1,8 +1,33 @@
 #include "smartscan/base/json.h"
 
-json_object *ss_json_parse(const char *text, size_t size, GError **error) {
+#include "smartscan/base/input.h"
+
+enum { BYTES_PER_VALUE = 32 };
+
+bool ss_json_spend(ss_json_budget *budget, const char *text, size_t size, GError **error) {
+    size_t commas = 0;
+    size_t brackets = 0;
+    for (size_t i = 0; i < size; i++) {
+        commas += text[i] == ',';
+        brackets += text[i] == '{' || text[i] == '[';
+    }
+    budget->values += commas;
+    budget->brackets += brackets;
+    if (budget->values > budget->most_values) {
+        return ss_fail(error, "past the limit of %zu JSON values", budget->most_values);
+    }
+    return budget->brackets <= SS_JSON_BRACKET_LIMIT ||
+           ss_fail(error, "past the limit of %d JSON objects and arrays", SS_JSON_BRACKET_LIMIT);
+}
+
+json_object *ss_json_parse_up_to(const char *text, size_t size, size_t most_values,
+                                 GError **error) {
     if (size >= INT_MAX) {
         ss_fail(error, "larger than the 2 GiB limit for JSON");
+        return NULL;
+    }
+    if (size > SS_JSON_BRACKET_LIMIT &&
+        !ss_json_spend(&(ss_json_budget){.most_values = most_values}, text, size, error)) {
         return NULL;
     }
     json_tokener *tokener = json_tokener_new();
@@ -17,6 +42,36 @@ json_object *ss_json_parse(const char *text, size_t size, GError **error) {
                 json_tokener_get_parse_end(tokener));
     }
     json_tokener_free(tokener);
+    return document;
+}
+
+json_object *ss_json_parse(const char *text, size_t size, GError **error) {
+    return ss_json_parse_up_to(text, size, SS_JSON_VALUE_LIMIT, error);
+}
+
+typedef struct {
+    GString *text;
+    size_t limit;
+} file_text;
+
+static bool append_line(void *context, char *line, uint64_t number G_GNUC_UNUSED, GError **error) {
+    file_text *file = context;
+    g_string_append_c(g_string_append(file->text, line), '\n');
+    return file->text->len <= file->limit ||
+           ss_fail(error, "past the limit of %zu MiB for this file", file->limit >> 20);
+}
+
+json_object *ss_json_load(const char *path, size_t most_values, const char *complaint,
+                          GError **error) {
+    g_autoptr(GString) text = g_string_new(NULL);
+    if (!ss_read_lines(path, append_line, &(file_text){text, BYTES_PER_VALUE * most_values}, NULL,
+                       error)) {
+        return NULL;
+    }
+    json_object *document = ss_json_parse_up_to(text->str, text->len, most_values, error);
+    if (!document) {
+        g_prefix_error(error, "%s %s: ", path, complaint);
+    }
     return document;
 }
 

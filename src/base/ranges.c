@@ -1,6 +1,7 @@
 #include "smartscan/base/ranges.h"
 
 #include "smartscan/base/address.h"
+#include "smartscan/base/ipv6.h"
 
 #include <string.h>
 
@@ -19,12 +20,8 @@ bool ss_range_take_prefix(ss_range *range, char *text) {
     if (range->first > range->last) {
         return false;
     }
-    unsigned length = 0;
-    ss_range prefix;
-    while (prefix = ss_range_of_prefix(range->first, length),
-           prefix.first != range->first || prefix.last > range->last) {
-        length++;
-    }
+    unsigned length = ss_range6_leading_prefix((ss_range6){range->first, range->last}) - 96;
+    ss_range prefix = ss_range_of_prefix(range->first, length);
     char *end = ss_address_format(text, prefix.first);
     *end++ = '/';
     *ss_decimal_format(end, length) = '\0';

@@ -9,7 +9,8 @@
 
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
-enum { ENTRY_LIMIT = 1 << 28, IPV6_ENTRY_LIMIT = 1 << 26, WORD_LIMIT = 256 };
+enum { ENTRY_LIMIT = 1 << 28, IPV6_ENTRY_LIMIT = 1 << 26, NAME_LIMIT = 1 << 20 };
+enum { LONGEST_NAME = 254 }; // with a final dot
 
 static void clear_name(void *entry) {
     g_free(((ss_host_name *)entry)->name);
@@ -73,7 +74,7 @@ static bool is_host_name(const char *word) {
             return false;
         }
     }
-    return g_ascii_isalpha(dot && dot[1] ? dot[1] : word[0]);
+    return strlen(word) <= LONGEST_NAME && g_ascii_isalpha(dot && dot[1] ? dot[1] : word[0]);
 }
 
 // Every word must be known: columns such as "first,last" or "ip,mask" would change what a row says.
@@ -88,22 +89,22 @@ static bool is_header(const char *line) {
                line, G_REGEX_CASELESS | G_REGEX_RAW, 0);
 }
 
-static bool fail_entry(const char *word, GError **error) {
-    return ss_fail(error,
-                   "'%.60s' is not an address, a prefix (A/N) or a range (A-B); write four numbers "
-                   "without leading zeros, and start comments with #",
-                   word);
+static bool fail_entry(const ss_target_list *list, const char *word, GError **error) {
+    return ss_fail(
+        error,
+        "'%.60s' is not an address, a prefix (A/N) or a range (A-B); write four numbers "
+        "without leading zeros%s",
+        word, list->is_argument ? ", as in 192.0.2.1-192.0.2.20" : ", and start comments with #");
 }
 
 static bool add_entry(ss_target_list *list, const char *word, GError **error) {
-    char first[WORD_LIMIT];
-    const char *link = word + strcspn(word, "/-");
-    g_strlcpy(first, word, MIN(sizeof first, (size_t)(link - word) + 1));
+    char first[SS_ENTRY_START_TEXT];
+    const char *link = ss_entry_start(word, first);
     ss_range range = {0};
     bool valid = ss_address_parse(first, &range.first);
     range.last = range.first;
     if (!valid || (*link == '-' && !ss_address_parse(link + 1, &range.last))) {
-        return list->skip_errors || fail_entry(word, error);
+        return list->skip_errors || fail_entry(list, word, error);
     }
     if (*link == '/') {
         guint64 length;
@@ -132,9 +133,8 @@ static bool resembles_ipv6(const char *word, bool first) {
 }
 
 static bool add_ipv6_entry(ss_target_list *list, const char *word, GError **error) {
-    char first[WORD_LIMIT];
-    const char *link = word + strcspn(word, "/-");
-    g_strlcpy(first, word, MIN(sizeof first, (size_t)(link - word) + 1));
+    char first[SS_ENTRY_START_TEXT];
+    const char *link = ss_entry_start(word, first);
     ss_range6 range;
     guint64 length = 128;
     if (!ss_ipv6_parse(first, &range.first) ||
@@ -162,13 +162,13 @@ static bool add_first_word(ss_target_list *list, const char *word, uint64_t line
         if (!list->is_argument && !list->skip_errors && !strchr(word, '.') &&
             g_ascii_strcasecmp(word, "localhost") != 0) {
             return ss_fail(error,
-                           "is '%.60s' a title or a host? Put # before a title, and write a host's "
-                           "name with its domain",
+                           "is '%.60s' a title or a host? Put # before a title or a header, start "
+                           "each row with its address, and write a host's name with its domain",
                            word);
         }
         ss_host_name entry = {g_strdup(word), line};
-        g_array_append_val(list->names, entry);
-        return true;
+        return g_array_append_val(list->names, entry)->len <= NAME_LIMIT ||
+               ss_fail(error, "more than %d host names; list their addresses", NAME_LIMIT);
     }
     return add_entry(list, word, error);
 }

@@ -2,7 +2,7 @@
 
 #include <string.h>
 
-enum { ALARM_VERSION = 1 };
+enum { ALARM_VERSION = 1, ALARM_LIMIT = 1 << 22 };
 
 static const char *const KINDS[] = {[SS_ALARM_FEATURES] = "features",
                                     [SS_ALARM_NEW_ORIGIN] = "new_origin",
@@ -101,7 +101,7 @@ static bool read_line(void *context, char *line, uint64_t number G_GNUC_UNUSED, 
     count = count ? count : g_array_set_size(reader->alarms, reader->alarms->len + 1)->len;
     g_array_index(reader->alarms, ss_alarm, count - 1) = alarm;
     g_hash_table_insert(reader->counts, description, GUINT_TO_POINTER(count));
-    return true;
+    return count <= ALARM_LIMIT || ss_fail(error, "more than %d alarms", ALARM_LIMIT);
 }
 
 GArray *ss_alarms_load(const char *path, GArray *sources, GError **error) {

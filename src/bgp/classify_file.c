@@ -1,11 +1,10 @@
-#include "smartscan/base/input.h"
 #include "smartscan/bgp/classify.h"
 
 #include <math.h>
 
 #define FORMAT "smartscan-bgp-model"
 
-enum { VERSION = 1, FILE_LIMIT = 256 << 20 };
+enum { VERSION = 1, MOST_VALUES = 1 << 23 };
 
 static const double LARGEST_NUMBER = 1e30;
 
@@ -87,8 +86,7 @@ static bool read_numbers(json_object *file, ss_window_model *model, GError **err
 
 static bool read_model(json_object *file, ss_window_model *model, char ***features,
                        GError **error) {
-    if (g_strcmp0(json_object_get_string(ss_json_get(file, "/format", json_type_string)), FORMAT) !=
-        0) {
+    if (!g_str_equal(ss_json_get_text(file, "/format"), FORMAT)) {
         return ss_fail(error, "not a model from smartscan bgp train");
     }
     int version = json_object_get_int(ss_json_get(file, "/version", json_type_int));
@@ -105,21 +103,16 @@ static bool read_model(json_object *file, ss_window_model *model, char ***featur
            read_numbers(file, model, error);
 }
 
-static bool append_line(void *context, char *line, uint64_t number G_GNUC_UNUSED, GError **error) {
-    GString *text = g_string_append_c(g_string_append(context, line), '\n');
-    return text->len <= FILE_LIMIT || ss_fail(error, "past the 256 MiB limit for a model");
-}
-
 ss_window_model *ss_window_model_load(const char *path, char ***features, GError **error) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (!ss_read_lines(path, append_line, text, NULL, error)) {
+    g_autoptr(json_object) file =
+        ss_json_load(path, MOST_VALUES, "is not a model from smartscan bgp train", error);
+    if (!file) {
         return NULL;
     }
     g_autoptr(ss_window_model) model = g_new0(ss_window_model, 1);
     model->numbers = g_array_new(FALSE, FALSE, sizeof(double));
     g_auto(GStrv) names = NULL;
-    g_autoptr(json_object) file = ss_json_parse(text->str, text->len, error);
-    if (!file || !read_model(file, model, &names, error)) {
+    if (!read_model(file, model, &names, error)) {
         g_prefix_error(error, "%s: ", path);
         return NULL;
     }

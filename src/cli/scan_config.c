@@ -7,9 +7,12 @@
 
 #define ZMAP_FOLDERS "{/etc,/usr/local/etc}/zmap/"
 
+enum { FILE_LIMIT = 256 << 10 };
+
 typedef struct {
     scan_settings *settings;
     scan_settings typed;
+    size_t size;
 } configuring;
 
 static char **installed(const char *pattern) {
@@ -22,6 +25,10 @@ static char **installed(const char *pattern) {
 
 static bool read_setting(void *context, char *line, uint64_t number G_GNUC_UNUSED, GError **error) {
     configuring *work = context;
+    work->size += strlen(line) + 1;
+    if (work->size > FILE_LIMIT) {
+        return ss_fail(error, "past the limit of %d KiB for a configuration", FILE_LIMIT >> 10);
+    }
     g_strstrip(line);
     if (!*line || *line == '#') {
         return true;
@@ -68,7 +75,7 @@ bool scan_settings_configure(scan_settings *settings, GError **error) {
         g_auto(GStrv) found = installed(ZMAP_FOLDERS "zmap.conf");
         settings->config = g_intern_string(*found);
     }
-    configuring work = {settings, *settings};
+    configuring work = {settings, .typed = *settings};
     // Blocklists add up, and a typed rate or bandwidth overrides both.
     work.typed.targets.blocklists = NULL;
     work.typed.rate.given |= settings->bandwidth != NULL;

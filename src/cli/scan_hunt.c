@@ -140,8 +140,9 @@ static bool add_responder(void *context, ss_ipv6 address, uint32_t port, GError 
                               "its port as PORT=FILE");
     }
     ss_pair6 pair = {address, port == SS_BARE_ADDRESS ? job->space->ports[0] : (uint16_t)port};
-    g_array_append_val(job->replayed6, pair);
-    return true;
+    enum { ROW_LIMIT = 1 << 27 };
+    return g_array_append_val(job->replayed6, pair)->len <= ROW_LIMIT ||
+           ss_fail(error, "more than %d IPv6 rows; replay fewer ports", ROW_LIMIT);
 }
 
 bool scan_job_replay_hunt(scan_job *job, const char *source, GError **error) {

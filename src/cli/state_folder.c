@@ -73,15 +73,14 @@ static bool lock_folder(state_folder *state, GError **error) {
 
 static bool read_record(state_folder *state, GError **error) {
     g_autofree char *path = state_folder_file(state, RECORD);
-    g_autofree char *text = NULL;
-    size_t size;
     if (!g_file_test(path, G_FILE_TEST_EXISTS)) {
         return true;
     }
-    if (!g_file_get_contents(path, &text, &size, error)) {
+    state->record = ss_json_load(path, SS_JSON_VALUE_LIMIT,
+                                 "is damaged; remove the folder to start again", error);
+    if (!state->record) {
         return false;
     }
-    state->record = ss_json_parse(text, size, NULL);
     int version = json_object_get_int(ss_json_get(state->record, "/version", json_type_int));
     if (version > STATE_VERSION) {
         return ss_fail(error,
@@ -94,8 +93,7 @@ static bool read_record(state_folder *state, GError **error) {
 
 // Copies are listed as NAME or PORT=NAME, within the folder.
 static void restore_list(const state_folder *state, const char *pointer, char ***list) {
-    g_strfreev(*list);
-    *list = g_new0(char *, 1);
+    g_autoptr(GStrvBuilder) sources = g_strv_builder_new();
     json_object *entries = ss_json_get(state->record, pointer, json_type_array);
     for (size_t i = 0; entries && i < json_object_array_length(entries); i++) {
         json_object *item = json_object_array_get_idx(entries, i);
@@ -103,8 +101,10 @@ static void restore_list(const state_folder *state, const char *pointer, char **
         const char *name = ss_results_path(entry);
         g_autofree char *path = state_folder_file(state, name);
         g_autofree char *source = g_strdup_printf("%.*s%s", (int)(name - entry), entry, path);
-        cli_list_add(list, source);
+        g_strv_builder_add(sources, source);
     }
+    g_strfreev(*list);
+    *list = g_strv_builder_end(sources);
 }
 
 static void restore_settings(const state_folder *state, scan_settings *settings) {
@@ -143,8 +143,8 @@ ss_ranges *state_folder_targets(const state_folder *state, GError **error) {
         return NULL;
     }
     ss_ranges_normalize(list->ranges);
-    json_object *digest = ss_json_get(state->record, "/targets_digest", json_type_string);
-    return g_strcmp0(json_object_get_string(digest), ss_ranges_digest(list->ranges).hex) == 0 ||
+    return g_str_equal(ss_json_get_text(state->record, "/targets_digest"),
+                       ss_ranges_digest(list->ranges).hex) ||
                    fail_damaged(state, error)
                ? g_array_ref(list->ranges)
                : NULL;

@@ -122,7 +122,7 @@ ss_forest *ss_forest_compile(GBytes *model, ss_feature_kind kind, uint32_t featu
                              GError **error) {
     size_t size;
     const char *text = g_bytes_get_data(model, &size);
-    g_autoptr(json_object) document = ss_json_parse(text ? text : "", size, error);
+    g_autoptr(json_object) document = ss_json_parse_up_to(text ? text : "", size, SIZE_MAX, error);
     if (!document || !check_settings(document, feature_count, error)) {
         return NULL;
     }

@@ -10,7 +10,7 @@
 #define MANIFEST "manifest.json"
 #define FORMAT "smartscan-model"
 
-enum { FILE_LIMIT = 1 << 30 };
+enum { MANIFEST_LIMIT = 64 << 20, FOREST_LIMIT = 1 << 30, MOST_FORESTS = 256 };
 
 static ss_bundle *empty_bundle(void) {
     ss_bundle *bundle = g_new0(ss_bundle, 1);
@@ -53,8 +53,9 @@ static GBytes *read_file(const ss_bundle *bundle, const char *name, GArray *sour
         ss_fail_errno(error, "%s is not a whole model bundle: cannot open %s", bundle->path, name);
         return NULL;
     }
-    if (!S_ISREG(status.st_mode) || status.st_size > FILE_LIMIT) {
-        ss_fail(error, "%s is not a file of at most 1 GiB", path);
+    int limit = g_str_equal(name, MANIFEST) ? MANIFEST_LIMIT : FOREST_LIMIT;
+    if (!S_ISREG(status.st_mode) || status.st_size > limit) {
+        ss_fail(error, "%s is not a file of at most %d MiB", path, limit >> 20);
         return NULL;
     }
     char *text;
@@ -78,9 +79,8 @@ static bool read_manifest(ss_bundle *bundle, GArray *sources, GError **error) {
         g_prefix_error(error, "%s/" MANIFEST " is damaged; save the model again: ", bundle->path);
         return false;
     }
-    json_object *format = ss_json_get(bundle->manifest, "/format", json_type_string);
     json_object *version = ss_json_get(bundle->manifest, "/version", json_type_int);
-    if (g_strcmp0(json_object_get_string(format), FORMAT) != 0) {
+    if (!g_str_equal(ss_json_get_text(bundle->manifest, "/format"), FORMAT)) {
         return ss_bundle_fail(bundle, "format", error);
     }
     if (json_object_get_int(version) < 1) {
@@ -98,7 +98,8 @@ static bool read_models(ss_bundle *bundle, GArray *sources, GError **error) {
     json_object *files = ss_json_get(bundle->manifest, "/files", json_type_array);
     for (size_t i = 0; files && i < json_object_array_length(files); i++) {
         const char *name = json_object_get_string(json_object_array_get_idx(files, i));
-        if (!name || strchr(name, '/') || g_hash_table_contains(bundle->models, name)) {
+        if (!name || i == MOST_FORESTS || strchr(name, '/') ||
+            g_hash_table_contains(bundle->models, name)) {
             return ss_bundle_fail(bundle, "files", error);
         }
         GBytes *model = read_file(bundle, name, sources, error);

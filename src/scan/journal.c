@@ -5,6 +5,7 @@
 //   'R' address (32), port (16)                           this pair answered
 //   'N' JSON to the end                                   the note; always last
 #include "journal_private.h"
+#include "smartscan/base/input.h"
 
 #include <fcntl.h>
 #include <string.h>
@@ -15,7 +16,6 @@ enum {
     HEADER = 8,
     PAIR_ENTRY = 7,
     SETTLED_ENTRY = PAIR_ENTRY + sizeof(ss_mask),
-    ZLIB_BEST_RATIO = 1032,
     CHECKPOINT_LIMIT = 1 << 30
 };
 
@@ -96,8 +96,8 @@ static bool read_checkpoints(ss_journal *journal, GError **error) {
         const uint8_t *header = bytes + journal->size;
         size_t packed = get(header, 4);
         uLongf size = get(header + 4, 4);
-        if (packed > left - HEADER || !size ||
-            size > MIN(CHECKPOINT_LIMIT, packed * ZLIB_BEST_RATIO)) {
+        if (packed > left - HEADER || !size || size > CHECKPOINT_LIMIT ||
+            ss_is_bomb(packed, size)) {
             break;
         }
         g_autofree uint8_t *entries = g_malloc(size);

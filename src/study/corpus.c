@@ -49,7 +49,7 @@ static bool read_metadata(ss_corpus *corpus, const char *path, bool must_be_exha
             !S_ISREG(status.st_mode) || status.st_size > METADATA_LIMIT) {
             continue;
         }
-        g_autoptr(json_object) metadata = json_object_from_file(candidate);
+        g_autoptr(json_object) metadata = ss_json_load(candidate, SS_JSON_VALUE_LIMIT, "", NULL);
         if (!describes(metadata, name, results_name)) {
             continue;
         }

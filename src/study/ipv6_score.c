@@ -8,6 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { ROW_LIMIT = 1 << 24 };
+
 typedef struct {
     ss_range6 range;
     uint32_t as;
@@ -29,8 +31,9 @@ static bool read_as_row(void *context, char *line, uint64_t number, GError **err
     if (list->ranges6->len != 1 || cells->len < 2 || !ss_as_number_parse(cells->pdata[1], &as)) {
         return ss_fail(error, "expected prefix,asn");
     }
-    g_array_append_vals(context, &(as_prefix){ss_ranges6_at(list->ranges6, 0), as}, 1);
-    return true;
+    as_prefix row = {ss_ranges6_at(list->ranges6, 0), as};
+    return g_array_append_val(context, row)->len <= ROW_LIMIT ||
+           ss_fail(error, "more than %d prefixes", ROW_LIMIT);
 }
 
 static int by_range(const void *a, const void *b) {

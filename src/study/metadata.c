@@ -1,27 +1,17 @@
 #include "metadata.h"
 
-#include "smartscan/base/input.h"
-
 #include <math.h>
 
-enum { KNOWN_VERSION = 1, SIZE_LIMIT = 256 << 20 };
-
-static bool append_line(void *text, char *line, uint64_t number G_GNUC_UNUSED, GError **error) {
-    GString *all = g_string_append_c(g_string_append(text, line), '\n');
-    return all->len <= SIZE_LIMIT ||
-           ss_fail(error, "larger than the %d MiB limit for metadata", SIZE_LIMIT >> 20);
-}
+enum { KNOWN_VERSION = 1 };
 
 json_object *metadata_load(const char *path, GError **error) {
-    g_autoptr(GString) text = g_string_new(NULL);
-    if (!ss_read_lines(path, append_line, text, NULL, error)) {
+    g_autoptr(json_object) record = ss_json_load(
+        path, SS_JSON_VALUE_LIMIT, "is not the metadata (-m) of a scan that ended", error);
+    if (!record) {
         return NULL;
     }
-    g_autoptr(json_object) record = ss_json_parse(text->str, text->len, error);
     uint64_t version = metadata_count(record, "format_version");
-    if (!record) {
-        g_prefix_error(error, "%s is not the metadata (-m) of a scan that ended: ", path);
-    } else if (!version || !ss_json_get(record, "/ports", json_type_object)) {
+    if (!version || !ss_json_get(record, "/ports", json_type_object)) {
         ss_fail(error, "%s is not the metadata that smartscan writes with -m", path);
     } else if (version != KNOWN_VERSION) {
         ss_fail(error, "%s has a newer format; upgrade smartscan", path);

@@ -1,18 +1,15 @@
 // Files, read in pieces or in lines: plain, gzip, bzip2, xz or zstd, from a path or `-`.
 #pragma once
 
+#include "smartscan/base/digest.h"
 #include "smartscan/base/error.h"
 
 #include <stdint.h>
 
 enum { SS_LINE_LIMIT = 16 << 20 };
 
-// BLAKE2b-256, in hex.
-typedef struct {
-    char hex[65];
-} ss_digest;
-
-ss_digest ss_digest_of(const void *bytes, size_t size);
+// Whether data has grown further in unpacking than real data does.
+bool ss_is_bomb(uint64_t packed_size, uint64_t size);
 
 typedef struct ss_input ss_input;
 
@@ -33,13 +30,3 @@ typedef bool ss_line_handler(void *context, char *line, uint64_t number, GError 
 // `digest` is as for ss_input_open.
 bool ss_read_lines(const char *path, ss_line_handler *handler, void *context, ss_digest *digest,
                    GError **error);
-
-// A file that a run depends on, for its record.
-typedef struct {
-    const char *role; // "database", "model", "history", "allowlist", ...
-    const char *path;
-    ss_digest digest;
-} ss_source;
-
-// Appends to a GArray of ss_source, and returns the digest for the caller to fill in at once.
-ss_digest *ss_sources_add(GArray *sources, const char *role, const char *path);

@@ -38,6 +38,7 @@ static inline ss_range6 ss_ranges6_at(const ss_ranges6 *ranges, size_t index) {
 }
 
 ss_range6 ss_range6_of_prefix(ss_ipv6 address, unsigned length);
+unsigned ss_range6_leading_prefix(ss_range6 range); // the length of the largest at its start
 ss_ranges6 *ss_ranges6_new(void);
 void ss_ranges6_add(ss_ranges6 *ranges, ss_range6 range);
 void ss_ranges6_normalize(ss_ranges6 *ranges);

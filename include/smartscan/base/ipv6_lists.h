@@ -1,4 +1,4 @@
-// Files of IPv6 addresses and prefixes, and which addresses may be probed at all.
+// Files of IPv6 addresses and prefixes.
 #pragma once
 
 #include "smartscan/base/input.h"
@@ -11,10 +11,6 @@ ss_ranges6 *ss_ipv6_ranges_load(char **paths, const char *role, bool blocks, GAr
 
 // A file of single addresses, as a sorted GArray of distinct ss_ipv6. Fails if it has none.
 GArray *ss_ipv6_addresses_load(const char *path, const char *role, GArray *sources, GError **error);
-
-// The reserved ranges, less each private, loopback, documentation or benchmarking range that one
-// of `entries` lies wholly inside: all of it with `whole_ranges`, and otherwise only that entry.
-ss_ranges6 *ss_ipv6_reserved(const ss_ranges6 *entries, bool whole_ranges);
 
 // Where addresses may be generated from `seeds`: within the allowlists, if any, and outside the
 // blocklists and the reserved ranges.

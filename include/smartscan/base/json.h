@@ -7,8 +7,23 @@
 
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 
+// json-c takes 60 bytes for "0," and 800 for "{},", so these are counted before it gets them.
+enum { SS_JSON_VALUE_LIMIT = 1 << 21, SS_JSON_BRACKET_LIMIT = 1 << 17 };
+typedef struct {
+    size_t most_values, values, brackets;
+} ss_json_budget;
+
+// Counts a piece of a document, strings included, and fails past either limit.
+bool ss_json_spend(ss_json_budget *budget, const char *text, size_t size, GError **error);
+
 // One whole JSON document, strictly. The caller adds the file's name to an error.
 json_object *ss_json_parse(const char *text, size_t size, GError **error);
+json_object *ss_json_parse_up_to(const char *text, size_t size, size_t most_values, GError **error);
+
+// A file of at most 32 bytes for each of `most_values`. An error in its JSON begins with the path
+// and `complaint`.
+json_object *ss_json_load(const char *path, size_t most_values, const char *complaint,
+                          GError **error);
 
 // The member at a JSON pointer such as "/a/b", or NULL when it is absent or of another type.
 json_object *ss_json_get(json_object *object, const char *pointer, json_type type);

@@ -26,9 +26,6 @@ typedef struct {
     ss_digest named; // of what was named, before any blocklist
 } ss_targets;
 
-// The ranges that a scan skips unless a target lies wholly inside one.
-ss_ranges *ss_ipv4_reserved(void);
-
 ss_digest ss_ranges_digest(const ss_ranges *ranges);
 
 // Appends the files read to `sources`. Fails when no address is left.

@@ -11,6 +11,7 @@
 
 // The verdicts' columns come first.
 enum { ADDRESS = VERDICT_COUNT, PORT, PROTOCOL, COLUMN_KINDS, CELL_LIMIT = 64 };
+enum { COLUMN_LIMIT = 1 << 14 };
 
 // Of two names for one column, the earlier wins.
 static const struct {
@@ -35,8 +36,11 @@ typedef struct {
     char cells[COLUMN_KINDS][CELL_LIMIT];
 } csv_reader;
 
-static void take_name(void *name, size_t size G_GNUC_UNUSED, void *names) {
-    g_ptr_array_add(names, g_ascii_strdown(name, -1));
+static void take_name(void *name, size_t size G_GNUC_UNUSED, void *context) {
+    GPtrArray *names = context;
+    if (names->len <= COLUMN_LIMIT) {
+        g_ptr_array_add(names, g_ascii_strdown(name, -1));
+    }
 }
 
 static void find_column(csv_layout *layout, GPtrArray *names, const char *name, int kind) {
@@ -67,7 +71,7 @@ static bool parse_header(const char *line, csv_layout *layout) {
         find_column(layout, names, NAMES[i].name, NAMES[i].kind);
     }
     // Words of a title, such as "IP addresses seen", are no header.
-    return layout->columns[ADDRESS] >= 0 &&
+    return layout->columns[ADDRESS] >= 0 && layout->width <= COLUMN_LIMIT &&
            (layout->delimiter != ' ' || (layout->width == 2 && layout->columns[PORT] >= 0));
 }
 
@@ -115,8 +119,10 @@ static bool read_plain_row(csv_reader *reader, char *line, GError **error) {
     const char *address = cut_cell(&line);
     const char *port = *line ? cut_cell(&line) : NULL;
     if (*line) {
-        return ss_fail(error, "more cells than an address and a port; add a header that names "
-                              "each, such as saddr,sport,success");
+        return ss_fail(error, "more cells than an address and a port; %s",
+                       reader->layout.width
+                           ? "the header names no others"
+                           : "add a header that names each, such as saddr,sport,success");
     }
     if (!reader->started) {
         reader->started = true;

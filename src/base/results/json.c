@@ -7,12 +7,13 @@
 
 #define BETWEEN_RECORDS " \t[],"
 
-enum { DEPTH_LIMIT = 128 };
+enum { DEPTH_LIMIT = 128, SLICE = 1 << 16 };
 
 typedef struct {
     row_sink *sink;
     json_tokener *tokener;
     size_t pending; // bytes of the record being read
+    ss_json_budget budget;
     bool saw_host, saw_ports;
 } json_reader;
 
@@ -134,6 +135,16 @@ static bool begins(const char *line) {
     return *line == '{' || (*line == '[' && strchr("{", line[strspn(line, BETWEEN_RECORDS)]));
 }
 
+static bool extend_record(json_reader *reader, const char *text, size_t size, GError **error) {
+    if (!reader->pending) {
+        reader->budget = (ss_json_budget){.most_values = SS_JSON_VALUE_LIMIT};
+    }
+    reader->pending += size + 1;
+    return reader->pending <= SS_LINE_LIMIT
+               ? ss_json_spend(&reader->budget, text, size, error)
+               : ss_fail(error, "the record is longer than %d MiB", SS_LINE_LIMIT >> 20);
+}
+
 static bool read_line(void *context, char *line, GError **error) {
     json_reader *reader = context;
     for (const char *end = line + strlen(line);;) {
@@ -146,13 +157,19 @@ static bool read_line(void *context, char *line, GError **error) {
                 return ss_fail(error, "expected a JSON object, not '%.20s'", line);
             }
         }
-        g_autoptr(json_object) record =
-            json_tokener_parse_ex(reader->tokener, line, (int)(end - line));
+        // In slices, so that a record is counted as it grows, and a short one never.
+        size_t size = MIN((size_t)(end - line), SLICE);
+        g_autoptr(json_object) record = json_tokener_parse_ex(reader->tokener, line, (int)size);
         enum json_tokener_error status = json_tokener_get_error(reader->tokener);
         if (status == json_tokener_continue) {
-            reader->pending += (size_t)(end - line) + 1;
-            return reader->pending <= SS_LINE_LIMIT ||
-                   ss_fail(error, "the record is longer than %d MiB", SS_LINE_LIMIT >> 20);
+            if (!extend_record(reader, line, size, error)) {
+                return false;
+            }
+            line += size;
+            if (line == end) {
+                return true;
+            }
+            continue;
         }
         if (!record) {
             return ss_fail(error, "not valid JSON (%s)", json_tokener_error_desc(status));

@@ -4,13 +4,15 @@
 #include <expat.h>
 #include <string.h>
 
-enum { TEXT_LIMIT = 64, DEPTH_LIMIT = 256 };
+enum { TEXT_LIMIT = 64, DEPTH_LIMIT = 256, TAG_LINE_LIMIT = 1000 };
 
 typedef struct {
     row_sink *sink;
     XML_Parser parser;
     int depth;
     bool in_host;
+    XML_Index position;           // where the parser last stopped
+    size_t held_lines, held_size; // given to it since
     char address[TEXT_LIMIT], port[TEXT_LIMIT], protocol[TEXT_LIMIT];
     GError *error;
 } xml_reader;
@@ -84,13 +86,25 @@ static bool begins(const char *line) {
     return line[0] == '<' && (g_ascii_isalpha(line[1]) || line[1] == '?' || line[1] == '!');
 }
 
+// expat keeps an unfinished tag or comment, and may read it again with each further line.
+static bool check_progress(xml_reader *reader, size_t length, GError **error) {
+    XML_Index position = XML_GetCurrentByteIndex(reader->parser);
+    bool is_stuck = position <= reader->position; // -1 just after its buffer has moved
+    reader->position = MAX(position, reader->position);
+    reader->held_lines = is_stuck ? reader->held_lines + 1 : 0;
+    reader->held_size = is_stuck ? reader->held_size + length : 0;
+    return (reader->held_lines <= TAG_LINE_LIMIT && reader->held_size <= SS_LINE_LIMIT) ||
+           ss_fail(error, "a tag or comment is longer than %d lines or %d MiB", TAG_LINE_LIMIT,
+                   SS_LINE_LIMIT >> 20);
+}
+
 static bool read_line(void *reader, char *line, GError **error) {
     // A call costs expat as much as a short line, so the newline borrows the terminator's place.
     size_t length = strlen(g_strchug(line));
     line[length] = '\n';
     bool ok = feed(reader, line, length + 1, error);
     line[length] = '\0';
-    return ok;
+    return ok && check_progress(reader, length, error);
 }
 
 static bool finish(void *context, GError **error) {

@@ -1,9 +1,8 @@
 #include "smartscan/bgp/routed.h"
 
-#include "smartscan/base/ipv6_lists.h"
-#include "smartscan/base/targets.h"
+#include "smartscan/base/reserved.h"
 
-enum { SHORTEST_IPV4 = 8, SHORTEST_IPV6 = 16, RECENT_TALLIES = 8 };
+enum { SHORTEST_IPV4 = 8, SHORTEST_IPV6 = 16, RECENT_TALLIES = 8, TALLY_LIMIT = 1 << 26 };
 
 typedef struct {
     GArray *tallies; // of ss_routed_prefix; a prefix and origin may have several
@@ -18,7 +17,7 @@ static bool same_prefix(const ss_routed_prefix *a, const ss_routed_prefix *b) {
     return a->prefix.address == b->prefix.address && a->prefix.length == b->prefix.length;
 }
 
-static bool collect(void *context, const ss_mrt_event *event, GError **error G_GNUC_UNUSED) {
+static bool collect(void *context, const ss_mrt_event *event, GError **error) {
     collector *into = context;
     if (event->kind != SS_MRT_ROUTE || !event->is_unicast || !event->path ||
         event->prefix.is_ipv6 != into->is_ipv6 ||
@@ -37,8 +36,8 @@ static bool collect(void *context, const ss_mrt_event *event, GError **error G_G
             return true;
         }
     }
-    g_array_append_val(into->tallies, route);
-    return true;
+    return g_array_append_val(into->tallies, route)->len <= TALLY_LIMIT ||
+           ss_fail(error, "more than %d routed prefixes; name fewer tables", TALLY_LIMIT);
 }
 
 static int by_prefix_and_origin(const void *a, const void *b) {
@@ -108,11 +107,8 @@ static void write_range(ss_range6 range, bool is_ipv6, ss_output_file *out) {
     unsigned unused_bits = is_ipv6 ? 0 : 96;
     ss_range6 piece;
     do {
-        unsigned length = unused_bits;
-        while (piece = ss_range6_of_prefix(range.first, length),
-               piece.first != range.first || piece.last > range.last) {
-            length++;
-        }
+        unsigned length = ss_range6_leading_prefix(range);
+        piece = ss_range6_of_prefix(range.first, length);
         char text[SS_BGP_PREFIX_TEXT];
         char *end = ss_bgp_prefix_format(
             text, &(ss_bgp_prefix){piece.first, (uint8_t)(length - unused_bits), is_ipv6});

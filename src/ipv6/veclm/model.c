@@ -69,12 +69,16 @@ static ss_veclm *lay_out(const ss_veclm_settings *settings) {
             model, i < start ? ENCODER[i % ENCODER_PARTS] : DECODER[(i - start) % DECODER_PARTS]);
     }
     model->head = ss_dense_make(&model->size, settings->width, settings->width);
+    return model;
+}
+
+static void allocate(ss_veclm *model) {
+    const ss_veclm_settings *settings = &model->settings;
     model->words = ss_floats_new(block_size(model));
     model->weights = model->words + (size_t)SS_WORDS * settings->width;
     model->mean = model->weights + model->size;
     model->square = model->mean + model->size;
     model->inputs = ss_floats_new((size_t)SS_WORDS * settings->width);
-    return model;
 }
 
 static void derive_inputs(ss_veclm *model) {
@@ -121,6 +125,7 @@ ss_veclm *ss_veclm_new(const ss_veclm_settings *settings, const GArray *seeds, G
         return NULL;
     }
     ss_veclm *model = lay_out(settings);
+    allocate(model);
     model->seeds = veclm_seeds_digest(seeds);
     veclm_learn_words(settings, seeds, model->words);
     derive_inputs(model);
@@ -157,12 +162,12 @@ static ss_veclm *parse(const char *bytes, size_t length, GError **error) {
     g_autoptr(ss_veclm) model =
         check_settings(&header.settings, NULL) ? lay_out(&header.settings) : NULL;
     size_t size = length - DIGEST_BYTES;
-    ss_digest digest = ss_digest_of(bytes, size);
     if (!model || size != sizeof header + block_size(model) * sizeof(float) ||
-        memcmp(digest.hex, bytes + size, DIGEST_BYTES) != 0) {
+        memcmp(ss_digest_of(bytes, size).hex, bytes + size, DIGEST_BYTES) != 0) {
         ss_fail(error, "the model is corrupt or cut short; copy or train it again");
         return NULL;
     }
+    allocate(model);
     model->steps = header.steps;
     memcpy(model->seeds.hex, header.seeds, DIGEST_BYTES);
     memcpy(model->words, bytes + sizeof header, size - sizeof header);
