@@ -28,3 +28,5 @@ foreach(script ${scripts})
   get_filename_component(name ${script} NAME_WE)
   add_sealed_test(e2e_${name} ${script})
 endforeach()
+
+add_subdirectory(fuzz)
