@@ -75,6 +75,13 @@ json_object *ss_json_load(const char *path, size_t most_values, const char *comp
     return document;
 }
 
+bool ss_json_check_version(json_object *document, const char *path, int newest, GError **error) {
+    int version = json_object_get_int(ss_json_get(document, "/version", json_type_int));
+    return version <= newest ||
+           ss_fail(error, "%s has format version %d, and this smartscan reads up to %d; upgrade",
+                   path, version, newest);
+}
+
 json_object *ss_json_get(json_object *object, const char *pointer, json_type type) {
     json_object *member = NULL;
     if (!object || json_pointer_get(object, pointer, &member) != 0) {

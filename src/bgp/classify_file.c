@@ -90,10 +90,6 @@ static bool read_model(json_object *file, ss_window_model *model, char ***featur
         return ss_fail(error, "not a model from smartscan bgp train");
     }
     int version = json_object_get_int(ss_json_get(file, "/version", json_type_int));
-    if (version > VERSION) {
-        return ss_fail(error, "format version %d, and this smartscan reads up to %d; upgrade",
-                       version, VERSION);
-    }
     const char *name = json_object_get_string(ss_json_get(file, "/classifier", json_type_string));
     if (version < 1 || !name) {
         return damaged(name ? "version" : "classifier", error);
@@ -106,7 +102,7 @@ static bool read_model(json_object *file, ss_window_model *model, char ***featur
 ss_window_model *ss_window_model_load(const char *path, char ***features, GError **error) {
     g_autoptr(json_object) file =
         ss_json_load(path, MOST_VALUES, "is not a model from smartscan bgp train", error);
-    if (!file) {
+    if (!file || !ss_json_check_version(file, path, VERSION, error)) {
         return NULL;
     }
     g_autoptr(ss_window_model) model = g_new0(ss_window_model, 1);

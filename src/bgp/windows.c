@@ -45,7 +45,7 @@ bool ss_windows_read(char **paths, ss_mrt_visitor *on_event, ss_window_visitor *
     window_cutter cutter = {on_event, on_window, .context = context};
     g_autoptr(GPtrArray) damage = g_ptr_array_new_with_free_func(g_free);
     ss_mrt_options options = {.on_damage = note_damage, .damage_context = damage};
-    if (!ss_mrt_read_with(paths, &options, cut_at_event, &cutter, error) ||
+    if (!ss_mrt_read(paths, &options, cut_at_event, &cutter, error) ||
         (cutter.end && !on_window(context, cutter.end, error))) {
         return false;
     }

@@ -78,15 +78,10 @@ static bool read_record(state_folder *state, GError **error) {
     }
     state->record = ss_json_load(path, SS_JSON_VALUE_LIMIT,
                                  "is damaged; remove the folder to start again", error);
-    if (!state->record) {
+    if (!state->record || !ss_json_check_version(state->record, path, STATE_VERSION, error)) {
         return false;
     }
     int version = json_object_get_int(ss_json_get(state->record, "/version", json_type_int));
-    if (version > STATE_VERSION) {
-        return ss_fail(error,
-                       "%s has format version %d, and this smartscan reads up to %d; upgrade", path,
-                       version, STATE_VERSION);
-    }
     return (version >= 1 && ss_json_get(state->record, "/identity/seed", json_type_int)) ||
            fail_damaged(state, error);
 }

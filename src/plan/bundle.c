@@ -86,12 +86,8 @@ static bool read_manifest(ss_bundle *bundle, GArray *sources, GError **error) {
     if (json_object_get_int(version) < 1) {
         return ss_bundle_fail(bundle, "version", error);
     }
-    if (json_object_get_int(version) > SS_BUNDLE_VERSION) {
-        return ss_fail(error,
-                       "%s has format version %d, and this smartscan reads up to %d; upgrade",
-                       bundle->path, json_object_get_int(version), SS_BUNDLE_VERSION);
-    }
-    return ss_bundle_method(bundle) || ss_bundle_fail(bundle, "method", error);
+    return ss_json_check_version(bundle->manifest, bundle->path, SS_BUNDLE_VERSION, error) &&
+           (ss_bundle_method(bundle) || ss_bundle_fail(bundle, "method", error));
 }
 
 static bool read_models(ss_bundle *bundle, GArray *sources, GError **error) {
@@ -214,6 +210,18 @@ static void remove_folder(const char *path) {
     g_rmdir(path);
 }
 
+// Leaves any old bundle at `draft`.
+static bool put_in_place(const char *draft, const char *target) {
+    unsigned exchange = g_file_test(target, G_FILE_TEST_EXISTS) ? RENAME_EXCHANGE : 0;
+    if (renameat2(AT_FDCWD, draft, AT_FDCWD, target, exchange) == 0) {
+        return true;
+    }
+    // NFS cannot exchange, so there the bundle is absent for a moment.
+    g_autofree char *aside = g_strconcat(draft, ".old", NULL);
+    return errno == EINVAL && exchange && rename(target, aside) == 0 &&
+           rename(draft, target) == 0 && rename(aside, draft) == 0;
+}
+
 bool ss_bundle_save(const ss_bundle *bundle, const char *path, GError **error) {
     if (!ss_bundle_check_destination(path, error)) {
         return false;
@@ -227,8 +235,7 @@ bool ss_bundle_save(const ss_bundle *bundle, const char *path, GError **error) {
         remove_folder(draft);
         return false;
     }
-    unsigned exchange = g_file_test(target, G_FILE_TEST_EXISTS) ? RENAME_EXCHANGE : 0;
-    if (renameat2(AT_FDCWD, draft, AT_FDCWD, target, exchange) != 0) {
+    if (!put_in_place(draft, target)) {
         return ss_fail_errno(error, "the model is in %s, which cannot replace %s", draft, path);
     }
     remove_folder(draft);

@@ -65,8 +65,8 @@ TEST(a_visitor_stops_the_reading_and_never_sees_what_the_collector_sent) {
     g_autoptr(GByteArray) received = bytes_of(UPDATE2("0801 0802", "", "") WITHDRAWAL);
     GError *error = NULL;
     int calls = 0;
-    assert_true(ss_mrt_read(file_of(sent), refuse, &calls, &error));
-    assert_false(ss_mrt_read(file_of(received), refuse, &calls, &error));
+    assert_true(ss_mrt_read(file_of(sent), &(ss_mrt_options){0}, refuse, &calls, &error));
+    assert_false(ss_mrt_read(file_of(received), &(ss_mrt_options){0}, refuse, &calls, &error));
     assert_int_equal(calls, 1);
     assert_error_has(&error, "enough");
 }

@@ -62,12 +62,12 @@ static bool use_adaptive(const ss_bundle *bundle, GError **error) {
 }
 
 static bool use_chain(const ss_bundle *bundle, GError **error) {
-    const ss_link *only;
+    const ss_chain_link *only;
     g_autoptr(ss_chain) part = ss_chain_from_bundle_for(bundle, 443, &only, error);
     fuzz_check_outcome(part, error);
     g_autoptr(ss_chain) chain = ss_chain_from_bundle(bundle, error);
     for (uint32_t i = 0; chain && i < chain->length; i++) {
-        const ss_link *link = &chain->links[i];
+        const ss_chain_link *link = &chain->links[i];
         run_sparse(link->forest, ss_chain_width(chain, link->input_count));
         ss_operating_point point = ss_point_for(link->points, 0.9);
         g_assert_true(point.tpr >= 0.9 && point.probe_share <= 1);

@@ -50,7 +50,8 @@ static void read_as_file(char **paths) {
     const ss_mrt_options options = {.on_damage = ignore_damage, .with_sent = true};
     GError *error = NULL;
     g_autoptr(ss_routes) routes = ss_routes_new();
-    fuzz_check_outcome(ss_mrt_read(paths, check_event, routes, &error), &error);
+    fuzz_check_outcome(ss_mrt_read(paths, &(ss_mrt_options){0}, check_event, routes, &error),
+                       &error);
     ss_graph_free(ss_routes_graph(routes));
 
     for (int is_ipv6 = 0; is_ipv6 < 2; is_ipv6++) {

@@ -25,6 +25,9 @@ json_object *ss_json_parse_up_to(const char *text, size_t size, size_t most_valu
 json_object *ss_json_load(const char *path, size_t most_values, const char *complaint,
                           GError **error);
 
+// Fails, naming `path`, when the document's "version" is past `newest`.
+bool ss_json_check_version(json_object *document, const char *path, int newest, GError **error);
+
 // The member at a JSON pointer such as "/a/b", or NULL when it is absent or of another type.
 json_object *ss_json_get(json_object *object, const char *pointer, json_type type);
 

@@ -51,10 +51,6 @@ typedef struct {
 // Failing stops the reading.
 typedef bool ss_mrt_visitor(void *context, const ss_mrt_event *event, GError **error);
 
-// Reads files in order: plain or compressed, and `-` for stdin. `paths` ends with NULL. A cut or
-// damaged file gives its whole records, and then an error that names the offset.
-bool ss_mrt_read(char **paths, ss_mrt_visitor *visit, void *context, GError **error);
-
 typedef struct {
     // Gets the message about each cut or damaged file, and the reading goes on to the next file.
     // Without it, the first such file is the last one read.
@@ -64,8 +60,10 @@ typedef struct {
     bool with_sent;     // also deliver what the collector sent to its peers
 } ss_mrt_options;
 
-bool ss_mrt_read_with(char **paths, const ss_mrt_options *options, ss_mrt_visitor *visit,
-                      void *context, GError **error);
+// Reads files in order: plain or compressed, and `-` for stdin. `paths` ends with NULL. A cut or
+// damaged file gives its whole records, and then an error that names the offset.
+bool ss_mrt_read(char **paths, const ss_mrt_options *options, ss_mrt_visitor *visit, void *context,
+                 GError **error);
 
 // Writes the events as the lines of `bgpdump -m`.
 bool ss_mrt_dump(char **paths, const ss_mrt_options *options, ss_output_file *out, GError **error);

@@ -205,6 +205,6 @@ bool ss_mrt_dump(char **paths, const ss_mrt_options *options, ss_output_file *ou
         numeral *digits = &writer->numerals[number];
         digits->size = (uint8_t)(ss_decimal_format(digits->text, number) - digits->text);
     }
-    bool ok = ss_mrt_read_with(paths, options, write_line, writer, error);
+    bool ok = ss_mrt_read(paths, options, write_line, writer, error);
     return flush(writer, ok ? error : NULL) && ok;
 }

@@ -121,8 +121,8 @@ static char *read_file(const char *path, unpacker *file, record_decoder *decoder
     return g_string_free(message, FALSE);
 }
 
-bool ss_mrt_read_with(char **paths, const ss_mrt_options *options, ss_mrt_visitor *visit,
-                      void *context, GError **error) {
+bool ss_mrt_read(char **paths, const ss_mrt_options *options, ss_mrt_visitor *visit, void *context,
+                 GError **error) {
     for (char **path = paths; *path; path++) {
         if (!g_str_equal(*path, "-") && access(*path, R_OK) != 0) {
             return ss_fail_errno(error, "cannot open %s", *path);
@@ -151,8 +151,4 @@ bool ss_mrt_read_with(char **paths, const ss_mrt_options *options, ss_mrt_visito
     }
     g_queue_clear_full(&files, (GDestroyNotify)ss_unpacker_free);
     return ok;
-}
-
-bool ss_mrt_read(char **paths, ss_mrt_visitor *visit, void *context, GError **error) {
-    return ss_mrt_read_with(paths, &(ss_mrt_options){0}, visit, context, error);
 }

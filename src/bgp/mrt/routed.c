@@ -74,7 +74,7 @@ GArray *ss_routed_load(char **paths, bool is_ipv6, const ss_mrt_options *options
     g_autofree ss_digest *digests = g_new0(ss_digest, g_strv_length(paths));
     ss_mrt_options reading = *options;
     reading.digests = digests;
-    if (!ss_mrt_read_with(paths, &reading, collect, &(collector){tallies, is_ipv6}, error)) {
+    if (!ss_mrt_read(paths, &reading, collect, &(collector){tallies, is_ipv6}, error)) {
         return NULL;
     }
     if (!tallies->len) {
