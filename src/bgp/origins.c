@@ -1,5 +1,6 @@
 #include "smartscan/bgp/origins.h"
 
+#include "mrt/cursor.h"
 #include "routes_common.h"
 #include "smartscan/base/address.h"
 #include "smartscan/bgp/windows.h"
@@ -78,13 +79,13 @@ static bool covers(const ss_bgp_prefix *outer, const ss_bgp_prefix *inner) {
     if (outer->is_ipv6 != inner->is_ipv6 || outer->length > inner->length) {
         return false;
     }
-    return prefix_cut(inner, outer->length).address == prefix_cut(outer, outer->length).address;
+    return shorten(*inner, outer->length).address == outer->address;
 }
 
 // The longest prefix with an expected origin that is or covers this one.
 static const claimed_prefix *find_owned(const ss_origins *origins, const ss_bgp_prefix *prefix) {
     for (unsigned length = prefix->length; length >= SHORTEST_OWNED; length--) {
-        ss_bgp_prefix cover = prefix_cut(prefix, length);
+        ss_bgp_prefix cover = shorten(*prefix, length);
         const claimed_prefix *entry = g_hash_table_lookup(origins->claimed, &cover);
         for (const claim *each = entry ? entry->claims : NULL; each; each = each->next) {
             if (each->expected) {
@@ -236,7 +237,7 @@ static void add_claim(ss_origins *origins, const ss_bgp_prefix *prefix, uint32_t
 }
 
 static void change_claims(ss_origins *origins, const ss_mrt_event *event) {
-    ss_bgp_prefix prefix = prefix_cut(&event->prefix, event->prefix.length);
+    ss_bgp_prefix prefix = event->prefix;
     uint32_t origin = 0;
     bool has_origin = gives_route(event) && ss_path_origin(event->path, &origin);
     bool known = false;

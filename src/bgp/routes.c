@@ -166,7 +166,7 @@ static void release_route(void *key G_GNUC_UNUSED, void *number, void *routes) {
 }
 
 static void change_route(ss_routes *routes, GHashTable *table, const ss_mrt_event *event) {
-    ss_bgp_prefix prefix = prefix_cut(&event->prefix, event->prefix.length);
+    ss_bgp_prefix prefix = event->prefix;
     uint32_t prefix_number = number_at(routes->prefixes, &prefix);
     if (!prefix_number && gives_route(event)) {
         prefix_number = g_hash_table_size(routes->prefixes) + 1;

@@ -18,13 +18,6 @@ static inline gboolean prefix_key_equal(const void *a, const void *b) {
            first->is_ipv6 == second->is_ipv6;
 }
 
-// The prefix of `length` bits that holds this one. Bits past a prefix's length mean nothing.
-static inline ss_bgp_prefix prefix_cut(const ss_bgp_prefix *prefix, unsigned length) {
-    return (ss_bgp_prefix){
-        ss_range6_of_prefix(prefix->address, prefix->is_ipv6 ? length : 96 + length).first,
-        (uint8_t)length, prefix->is_ipv6};
-}
-
 // A peer that leaves Established loses its routes, and sends no withdrawals for them.
 static inline bool ends_session(const ss_mrt_event *event) {
     enum { ESTABLISHED = 6 };
