@@ -28,7 +28,7 @@ typedef enum {
     OPTION_REFUSED, // `help` names the alternative
 } option_type;
 
-// The shell completions go by `argument`: FILE, LOG, MODEL, EDGES or SAMPLE at its end completes
+// The shell completions go by `argument`: FILE or LOG at its end completes
 // files, DIR folders, and "a|b" those words. So does a `help` that begins "a (default), b or c".
 typedef struct {
     const char *name;

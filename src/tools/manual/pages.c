@@ -54,23 +54,12 @@ static void put_paragraph(GString *out, const char *paragraph) {
     g_string_append(out, in_display ? ".EE\n" : "");
 }
 
-// A comment beside a command moves above it, since a page is narrower than the screen.
-static void put_examples(GString *out, const char *paragraph) {
-    g_autoptr(GRegex) commented =
-        g_regex_new("^  (\\S.*?) {2,}(?:# )?(\\S.*)$", G_REGEX_MULTILINE, 0, NULL);
-    g_autofree char *text = g_regex_replace(commented, paragraph, -1, 0, "  # \\2\n  \\1", 0, NULL);
-    put_paragraph(out, text);
-}
-
 // Sorts the paragraphs of `text` into examples and prose.
 static void put_paragraphs(GString *prose, GString *examples, const char *text) {
     g_auto(GStrv) paragraphs = g_strsplit(text, "\n\n", 0);
     for (char **paragraph = paragraphs; *paragraph; paragraph++) {
-        if (g_str_has_prefix(*paragraph, "  ") && strstr(*paragraph, "smartscan ")) {
-            put_examples(examples, *paragraph);
-        } else {
-            put_paragraph(prose, *paragraph);
-        }
+        bool is_example = g_str_has_prefix(*paragraph, "  ") && strstr(*paragraph, "smartscan ");
+        put_paragraph(is_example ? examples : prose, *paragraph);
     }
 }
 

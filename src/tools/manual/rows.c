@@ -34,7 +34,7 @@ value_kind manual_value_of(const cli_option *option, char **choices) {
     if (!argument) {
         return VALUE_NONE;
     }
-    if (g_regex_match_simple("(FILE|LOG|MODEL|EDGES|SAMPLE)$", argument, 0, 0)) {
+    if (g_str_has_suffix(argument, "FILE") || g_str_has_suffix(argument, "LOG")) {
         return VALUE_FILE;
     }
     if (g_str_has_suffix(argument, "DIR")) {
