@@ -119,11 +119,12 @@ bool scan_job_load_hunt(scan_job *job, uint32_t port_count, GError **error) {
         (settings->model && !add_model_source(settings->model, job->sources, error))) {
         return false;
     }
-    job->hunt = (ss_hunt){kind,
-                          {job->seeds, job->scope, addresses, settings->seed.value,
-                           settings->spread, settings->model, SS_DEFAULT_TEMPERATURE},
-                          job->targets->stand_ins,
-                          .aliased = ss_ranges6_new()};
+    job->hunt =
+        (ss_hunt){kind,
+                  {job->seeds, job->scope, addresses, settings->seed.value, settings->spread,
+                   settings->model, .temperature = SS_DEFAULT_TEMPERATURE},
+                  job->targets->stand_ins,
+                  .aliased = ss_ranges6_new()};
     job->options.method = &SS_HUNT_METHOD;
     return true;
 }

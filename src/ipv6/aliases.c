@@ -78,7 +78,7 @@ static watched_prefix *prefix_of(const alias_watch *watch, ss_ipv6 address, unsi
     return g_hash_table_lookup(watch->prefixes, &(ss_ipv6){key_of(address, WATCHED[level].length)});
 }
 
-static bool is_aliased(const alias_watch *watch, ss_ipv6 address) {
+bool alias_covers(const alias_watch *watch, ss_ipv6 address) {
     for (unsigned i = 0; watch->found->len && i < TESTED_COUNT; i++) {
         if (g_hash_table_contains(watch->aliased, &(ss_ipv6){key_of(address, TESTED_LENGTHS[i])})) {
             return true;
@@ -88,7 +88,7 @@ static bool is_aliased(const alias_watch *watch, ss_ipv6 address) {
 }
 
 alias_status alias_status_of(const alias_watch *watch, ss_ipv6 address) {
-    if (is_aliased(watch, address)) {
+    if (alias_covers(watch, address)) {
         return ALIAS_FOUND;
     }
     alias_status status = ALIAS_UNKNOWN;
@@ -147,7 +147,7 @@ static void conclude(alias_watch *watch, const inquiry *done) {
     for (unsigned i = 0; i < TESTED_COUNT && done->answers[i] >= TESTS_PER_LENGTH - 1; i++) {
         length = TESTED_LENGTHS[i];
     }
-    if (length && !is_aliased(watch, done->hit)) {
+    if (length && !alias_covers(watch, done->hit)) {
         g_hash_table_add(watch->aliased,
                          g_memdup2(&(ss_ipv6){key_of(done->hit, length)}, sizeof(ss_ipv6)));
         ss_ranges6_add(watch->found, ss_range6_of_prefix(done->hit, length));
@@ -161,7 +161,7 @@ static void note_test(alias_watch *watch, const alias_test *test, bool answered)
     inquiry *owner = test->owner;
     owner->unanswered--;
     owner->answers[test->length_index] += answered;
-    if (answered && !owner->measuring && !is_aliased(watch, owner->hit)) {
+    if (answered && !owner->measuring && !alias_covers(watch, owner->hit)) {
         owner->measuring = true;
         for (unsigned i = 1; i < TESTED_COUNT * TESTS_PER_LENGTH; i++) {
             add_test(watch, owner, i / TESTS_PER_LENGTH);
@@ -188,7 +188,7 @@ bool alias_note_answer(alias_watch *watch, ss_ipv6 address, bool answered) {
         note_test(watch, test, answered);
         return true;
     }
-    bool asked = is_aliased(watch, address);
+    bool asked = alias_covers(watch, address);
     for (unsigned level = 0; level < WATCHED_COUNT; level++) {
         watched_prefix *prefix = prefix_of(watch, address, level);
         if (!prefix) {
@@ -201,7 +201,7 @@ bool alias_note_answer(alias_watch *watch, ss_ipv6 address, bool answered) {
         if (answered && crowded && !asked && prefix->hits >= prefix->suspicious_hits) {
             inquire(watch, prefix, address);
             asked = true;
-        } else if (!asked || is_aliased(watch, address)) {
+        } else if (!asked || alias_covers(watch, address)) {
             // All that it was allowed has been answered without raising suspicion.
             prefix->cleared |= prefix->hits + prefix->misses >= WATCHED[level].patience;
         }

@@ -19,6 +19,9 @@ void alias_watch_free(alias_watch *watch);
 
 alias_status alias_status_of(const alias_watch *watch, ss_ipv6 address);
 
+// Whether the status is ALIAS_FOUND; quicker.
+bool alias_covers(const alias_watch *watch, ss_ipv6 address);
+
 // Counts a probe that is about to be sent. False when its prefix has had enough until it is
 // cleared.
 bool alias_admit(alias_watch *watch, ss_ipv6 address);

@@ -2,7 +2,9 @@
 
 GArray *ss_generate(const ss_generator_kind *kind, const ss_generator_options *options,
                     GError **error) {
-    ss_generator *generator = kind->create(options, error);
+    ss_generator_options unanswered = *options;
+    unanswered.one_shot = true;
+    ss_generator *generator = kind->create(&unanswered, error);
     if (!generator) {
         return NULL;
     }

@@ -8,6 +8,7 @@ enum { LEAST_ROUND = 256, DEFAULT_ROUNDS = 30 };
 
 typedef struct {
     ss_ipv6 address;
+    uint32_t stand_in;
     bool reported; // to the generator
 } held_hit;
 
@@ -65,8 +66,7 @@ static void add_waiting(hunter *self, ss_round *round, guint first, uint64_t unt
     guint kept = first;
     for (guint i = first; i < self->waiting->len; i++) {
         ss_ipv6 address = g_array_index(self->waiting, ss_ipv6, i);
-        if (alias_status_of(self->watch, address) == ALIAS_FOUND ||
-            ss_stand_in_of(self->hunt->stand_ins, address)) {
+        if (alias_covers(self->watch, address) || ss_stand_in_of(self->hunt->stand_ins, address)) {
             continue;
         }
         if (self->hunt->addresses < until && alias_admit(self->watch, address)) {
@@ -102,20 +102,20 @@ static bool plan(ss_planner *planner, ss_round *round, GError **error) {
     return ok;
 }
 
-static void set_verdict(hunter *self, ss_ipv6 address, ss_verdict verdict) {
-    const ss_stand_ins *map = self->hunt->stand_ins;
-    atomic_store(&self->verdicts[ss_stand_in_rank(map, ss_stand_in_of(map, address))],
+static void set_verdict(hunter *self, uint32_t stand_in, ss_verdict verdict) {
+    atomic_store(&self->verdicts[ss_stand_in_rank(self->hunt->stand_ins, stand_in)],
                  (uint8_t)verdict);
 }
 
-static void note_answer(hunter *self, ss_ipv6 address, bool answered, GArray *misses) {
+static void note_answer(hunter *self, uint32_t stand_in, bool answered, GArray *misses) {
+    ss_ipv6 address = ss_stand_in_address(self->hunt->stand_ins, stand_in);
     if (alias_note_answer(self->watch, address, answered)) {
-        set_verdict(self, address, SS_VERDICT_DROP);
+        set_verdict(self, stand_in, SS_VERDICT_DROP);
     } else if (answered) {
-        g_array_append_vals(self->held_hits, &(held_hit){.address = address}, 1);
+        g_array_append_vals(self->held_hits, &(held_hit){address, .stand_in = stand_in}, 1);
     } else {
         g_array_append_val(misses, address);
-        set_verdict(self, address, SS_VERDICT_KEEP);
+        set_verdict(self, stand_in, SS_VERDICT_KEEP);
     }
 }
 
@@ -130,7 +130,7 @@ static void review_hits(hunter *self, GArray *hits) {
             hit.reported = true;
         }
         if (status == ALIAS_CLEARED || status == ALIAS_FOUND) {
-            set_verdict(self, hit.address,
+            set_verdict(self, hit.stand_in,
                         status == ALIAS_CLEARED ? SS_VERDICT_KEEP : SS_VERDICT_DROP);
         } else {
             g_array_index(self->held_hits, held_hit, kept++) = hit;
@@ -151,9 +151,7 @@ static void observe(ss_planner *planner, const ss_round *round, const ss_mask *a
             answered = ss_mask_or(answered, answers[i]);
         }
         SS_MASK_FOR_EACH(bit, pick->mask) {
-            note_answer(self,
-                        ss_stand_in_address(self->hunt->stand_ins,
-                                            self->space->prefixes[pick->block] << 8 | bit),
+            note_answer(self, self->space->prefixes[pick->block] << 8 | bit,
                         ss_mask_has(&answered, bit), misses);
         }
     }

@@ -13,6 +13,7 @@ typedef struct {
     bool spread;        // trade hits for more networks
     const char *model;  // a trained 6VecLM; NULL for none
     double temperature; // 6VecLM's: 0 is greedy, and INFINITY is uniformly random
+    bool one_shot;      // no answer will be reported, so nothing need be kept to learn from
 } ss_generator_options;
 
 #define SS_DEFAULT_TEMPERATURE 0.01

@@ -1,4 +1,7 @@
 #include "pool.h"
+#include "table_memory.h"
+
+#include "smartscan/base/vectorize.h"
 
 enum { FIRST_SLOTS = 1024, SCORE_SAMPLE = 100000, SCORE_RUN = 32 };
 
@@ -23,7 +26,7 @@ static uint64_t tag_of(ss_ipv6 address) {
 static void grow(candidate_pool *pool) {
     size_t size = pool->slot_mask + 1;
     g_autofree uint64_t *old = pool->slots;
-    pool->slots = g_new0(uint64_t, 2 * size);
+    pool->slots = table_memory(2 * size * sizeof *old);
     pool->slot_mask = 2 * size - 1;
     for (size_t i = 0; i < size; i++) {
         if (old[i]) {
@@ -36,15 +39,23 @@ static void grow(candidate_pool *pool) {
     }
 }
 
+// The first slot from `at` on that is empty or has the tag.
+static size_t find_tag(const candidate_pool *pool, uint64_t tag, size_t at) {
+    for (at &= pool->slot_mask; pool->slots[at] && pool->slots[at] >> 32 != tag;) {
+        at = (at + 1) & pool->slot_mask;
+    }
+    return at;
+}
+
 uint32_t pool_index(candidate_pool *pool, ss_ipv6 address) {
     if (pool->candidates->len > pool->slot_mask / 4 * 3) {
         grow(pool);
     }
     uint64_t tag = tag_of(address);
-    size_t at = tag & pool->slot_mask;
-    for (; pool->slots[at]; at = (at + 1) & pool->slot_mask) {
+    size_t at = find_tag(pool, tag, tag);
+    for (; pool->slots[at]; at = find_tag(pool, tag, at + 1)) {
         uint32_t index = (uint32_t)pool->slots[at] - 1;
-        if (pool->slots[at] >> 32 == tag && pool_at(pool, index)->address == address) {
+        if (pool_at(pool, index)->address == address) {
             return index;
         }
     }
@@ -84,12 +95,38 @@ static void accept(candidate_pool *pool, const proposal *proposed) {
     }
 }
 
+// Looking an address up takes two cache misses in turn: its slot's, then its candidate's.
+SS_INLINE void prefetch_slot(const candidate_pool *pool, ss_ipv6 address) {
+    size_t at = tag_of(address) & pool->slot_mask;
+    __builtin_prefetch(&pool->slots[at]);
+    __builtin_prefetch(&pool->slots[(at + 4) & pool->slot_mask]);
+}
+
+SS_INLINE void prefetch_candidate(const candidate_pool *pool, ss_ipv6 address) {
+    uint64_t tag = tag_of(address), slot = pool->slots[find_tag(pool, tag, tag)];
+    if (slot) {
+        const candidate *entry = pool_at(pool, (uint32_t)slot - 1);
+        __builtin_prefetch(&entry->address);
+        __builtin_prefetch(&entry->stale);
+        __builtin_prefetch(pool_score(pool, (uint32_t)slot - 1));
+    }
+}
+
+GArray *pool_indexes(candidate_pool *pool, const GArray *addresses) {
+    enum { AHEAD = 8 };
+    GArray *indexes = g_array_sized_new(FALSE, FALSE, sizeof(uint32_t), addresses->len);
+    const ss_ipv6 *all = (const ss_ipv6 *)addresses->data;
+    for (guint i = 0; i < addresses->len; i++) {
+        prefetch_slot(pool, all[MIN(i + 2 * AHEAD, addresses->len - 1)]);
+        prefetch_candidate(pool, all[MIN(i + AHEAD, addresses->len - 1)]);
+        g_array_append_vals(indexes, &(uint32_t){pool_index(pool, all[i])}, 1);
+    }
+    return indexes;
+}
+
 void pool_flush(candidate_pool *pool) {
     for (unsigned i = 0; i < pool->batched; i++) {
-        uint64_t tag = tag_of(pool->batch[i].address), slot = pool->slots[tag & pool->slot_mask];
-        uint32_t likely = slot && slot >> 32 == tag ? (uint32_t)slot - 1 : 0;
-        __builtin_prefetch(pool_at(pool, likely));
-        __builtin_prefetch(pool_score(pool, likely));
+        prefetch_candidate(pool, pool->batch[i].address);
     }
     for (unsigned i = 0; i < pool->batched; i++) {
         accept(pool, &pool->batch[i]);
@@ -99,7 +136,7 @@ void pool_flush(candidate_pool *pool) {
 
 // A batch lets the cache misses of its look-ups overlap.
 void pool_propose(candidate_pool *pool, proposal proposed) {
-    __builtin_prefetch(&pool->slots[tag_of(proposed.address) & pool->slot_mask]);
+    prefetch_slot(pool, proposed.address);
     pool->batch[pool->batched++] = proposed;
     if (pool->batched == PROPOSAL_BATCH) {
         pool_flush(pool);

@@ -59,6 +59,7 @@ void pool_flush(candidate_pool *pool);
 
 // Adds the address if it is new.
 uint32_t pool_index(candidate_pool *pool, ss_ipv6 address);
+GArray *pool_indexes(candidate_pool *pool, const GArray *addresses);
 void pool_spend(candidate_pool *pool, uint32_t index);
 
 // The indexes of the `count` best unspent candidates, in the pool's order.

@@ -10,7 +10,7 @@ enum {
     LEAST_SEEDS = 4,
     LEAST_REGION_CANDIDATES = 20000,
     REGION_CANDIDATES_PER_PROBE = 3,
-    RESCORED_PER_PROBE = 3,
+    MOST_EXTRA_RESCORED = 4096,
     LEVELS_PER_MARGIN = 128,
 };
 
@@ -56,18 +56,19 @@ static void score_proposals(ranker *self) {
 }
 
 // Scoring the whole pool each round would cost too much, so only the best and a slice of the rest
-// are brought up to date.
+// are brought up to date. Small rounds can afford a larger multiple of their size.
 static void rescore(ranker *self, size_t count) {
     candidate_pool *pool = &self->known.pool;
     g_autoptr(GArray) slice = g_array_new(FALSE, FALSE, sizeof(uint32_t));
-    for (size_t left = MIN(4 * count, pool->scores->len); left; left--) {
+    size_t extra = MIN(count, MOST_EXTRA_RESCORED);
+    for (size_t left = MIN(count + 3 * extra, pool->scores->len); left; left--) {
         self->sweep = (self->sweep + 1) % pool->scores->len;
         if (*pool_score(pool, self->sweep) != SPENT) {
             g_array_append_val(slice, self->sweep);
         }
     }
     score(self, slice);
-    g_autoptr(GArray) best = pool_best(pool, RESCORED_PER_PROBE * count);
+    g_autoptr(GArray) best = pool_best(pool, count + 2 * extra);
     score(self, best);
     g_autoptr(GArray) risen = pool_best(pool, count);
     score(self, risen);
@@ -166,15 +167,18 @@ static bool next(ss_generator *generator, size_t count, GArray *out, GError **er
         self->newly_learned = false;
     }
     g_autoptr(GArray) chosen = choose(self, count);
-    remember_features(self, chosen);
+    if (!self->options.one_shot) {
+        remember_features(self, chosen);
+    }
     give_best(self, chosen, count, out);
     return true;
 }
 
 static void note_answers(ranker *self, const GArray *addresses, bool hit) {
+    g_autoptr(GArray) indexes = pool_indexes(&self->known.pool, addresses);
     for (guint i = 0; i < addresses->len; i++) {
         ss_ipv6 address = g_array_index(addresses, ss_ipv6, i);
-        void *index = GUINT_TO_POINTER(pool_index(&self->known.pool, address));
+        void *index = GUINT_TO_POINTER(g_array_index(indexes, uint32_t, i));
         const feature_row *features = g_hash_table_lookup(self->unanswered, index);
         if (features) {
             model_note(self->model, address, features, hit);

@@ -95,9 +95,11 @@ void survey_learn(survey *known, const GArray *hits, const GArray *misses) {
     // Misses count only in groups with a host, which keeps the tables small.
     for (context group = P32; group < (context)CONTEXT_COUNT; group++) {
         for (guint i = 0; i < misses->len; i++) {
-            tally *counts = tallies_find(&known->contexts[group],
-                                         context_tag(group, g_array_index(misses, ss_ipv6, i)));
-            counts->misses += counts->tag != 0;
+            uint32_t tag = context_tag(group, g_array_index(misses, ss_ipv6, i));
+            if (tallies_may_hold(&known->contexts[group], tag)) {
+                tally *counts = tallies_find(&known->contexts[group], tag);
+                counts->misses += counts->tag != 0;
+            }
         }
     }
 }

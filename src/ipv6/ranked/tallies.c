@@ -1,9 +1,10 @@
 #include "tallies.h"
+#include "table_memory.h"
 
 enum { FIRST_SLOTS = 64 };
 
 static tally_table new_table(uint32_t size) {
-    return (tally_table){g_new0(tally, size), g_new0(uint8_t, size), .mask = size - 1};
+    return (tally_table){table_memory(size * sizeof(tally)), table_memory(size), .mask = size - 1};
 }
 
 void tallies_init(tally_table *table) {
