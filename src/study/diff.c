@@ -3,7 +3,6 @@
 #include "metadata.h"
 #include "scanned_targets.h"
 #include "smartscan/base/address.h"
-#include "smartscan/base/ports.h"
 #include "smartscan/base/radix_sort.h"
 #include "smartscan/base/sort.h"
 
@@ -218,39 +217,6 @@ static char *judge_by_metadata(ss_diff *diff, json_object *metadata, const ss_di
     return g_strdup("the newer scan skipped pairs, and may have skipped these");
 }
 
-// X.json, when it is the metadata of X.csv or of X.csv.gz.
-static json_object *metadata_beside(const char *results, GArray *sources) {
-    g_autofree char *folder = g_path_get_dirname(results);
-    g_autofree char *name = g_path_get_basename(results);
-    g_autofree char *stem = g_strdup(name);
-    for (char *dot = strrchr(stem, '.'); dot; dot = strrchr(stem, '.')) {
-        *dot = '\0';
-        g_autofree char *path = g_strdup_printf("%s/%s.json", folder, stem);
-        if (g_str_equal(strrchr(path, '/') + 1, name) ||
-            !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
-            continue;
-        }
-        g_autoptr(json_object) metadata = metadata_load(path, NULL);
-        const char *output = metadata_text(metadata, "output_filename");
-        g_autofree char *written = output ? g_path_get_basename(output) : NULL;
-        if (written && g_str_has_prefix(name, written)) {
-            ss_sources_add(sources, "metadata", path);
-            return g_steal_pointer(&metadata);
-        }
-    }
-    return NULL;
-}
-
-static uint32_t only_port(json_object *metadata) {
-    json_object *ports = ss_json_get(metadata, "/ports", json_type_object);
-    if (!ports || json_object_object_length(ports) != 1) {
-        return SS_BARE_ADDRESS;
-    }
-    struct json_object_iterator first = json_object_iter_begin(ports);
-    uint16_t port;
-    return ss_port_parse(json_object_iter_peek_name(&first), &port) ? port : SS_BARE_ADDRESS;
-}
-
 static bool has_doubt(const GArray *changes) {
     for (guint i = 0; i < changes->len; i++) {
         if (g_array_index(changes, ss_change, i).kind == SS_CHANGE_ABSENT) {
@@ -267,8 +233,9 @@ static bool find_changes(ss_diff *diff, const ss_diff_options *options, json_obj
                                : ss_results_protocol(metadata_text(metadata, "probe_module"));
     g_autoptr(json_object) old_metadata =
         metadata_beside(ss_results_path(options->old_source), diff->sources);
-    g_auto(pair_list) new = pair_list_new(only_port(metadata));
-    g_auto(pair_list) old = pair_list_new(only_port(old_metadata ? old_metadata : metadata));
+    g_auto(pair_list) new = pair_list_new(metadata_only_port(metadata));
+    g_auto(pair_list) old =
+        pair_list_new(metadata_only_port(old_metadata ? old_metadata : metadata));
     if (!metadata) {
         new.bare_port = old.bare_port;
     }

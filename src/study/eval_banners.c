@@ -156,9 +156,12 @@ static bool read_files(reader *self, char **files, GArray *sources, GError **err
     self->documents = 0;
     for (; *files; files++) {
         const char *path = ss_results_path(*files);
-        self->file_port = path != *files           ? (uint32_t)g_ascii_strtoull(*files, NULL, 10)
-                          : space->port_count == 1 ? space->ports[0]
-                                                   : SS_NONE;
+        g_autofree char *named = g_strndup(*files, strcspn(*files, "="));
+        uint16_t port = space->ports[0];
+        if (path != *files && !ss_port_parse(named, &port)) {
+            return ss_fail(error, "%s does not begin with a port from 0 to 65535", *files);
+        }
+        self->file_port = path != *files || space->port_count == 1 ? port : SS_NONE;
         if (!ss_read_lines(path, read_line, self,
                            sources ? ss_sources_add(sources, "banners", path) : NULL, error)) {
             return false;

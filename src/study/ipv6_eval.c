@@ -139,7 +139,7 @@ static bool add_generators(const comparison *work, GError **error) {
 static bool add_outsiders(const comparison *work, GArray *sources, GError **error) {
     for (char **named = work->options->candidates; named && *named; named++) {
         g_auto(GStrv) parts = g_strsplit(*named, "=", 2);
-        if (!parts[0] || !parts[1]) {
+        if (!parts[0] || !*parts[0] || !parts[1]) {
             return ss_fail(error, "--candidates takes NAME=FILE, not '%s'", *named);
         }
         g_autoptr(GArray) listed = candidates_load(parts[1], sources, error);

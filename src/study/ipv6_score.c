@@ -2,6 +2,7 @@
 
 #include "sheet.h"
 #include "smartscan/base/address.h"
+#include "smartscan/base/address_text.h"
 #include "smartscan/base/target_list.h"
 
 #include <math.h>
@@ -19,8 +20,10 @@ static bool read_as_row(void *context, char *line, uint64_t number, GError **err
     const char *delimiter = strpbrk(line, ",;\t");
     g_autoptr(GPtrArray) cells = sheet_split(line, delimiter ? *delimiter : ',');
     char *prefix = cells->len ? cells->pdata[0] : "";
-    // A header or a title has no address.
-    if (!strchr(prefix, ':') || !strchr(prefix, '/')) {
+    // Titles come before the first row; later, a header may come again in files joined with cat.
+    bool is_text = !((GArray *)context)->len ? !strchr(prefix, ':') || !strchr(prefix, '/')
+                                             : !strpbrk(prefix, "0123456789:");
+    if (is_text || *prefix == '#' || ss_resembles_address(prefix)) {
         return true;
     }
     g_autoptr(ss_target_list) list = ss_target_list_new();
@@ -28,7 +31,8 @@ static bool read_as_row(void *context, char *line, uint64_t number, GError **err
         return false;
     }
     uint32_t as = 0;
-    if (list->ranges6->len != 1 || cells->len < 2 || !ss_as_number_parse(cells->pdata[1], &as)) {
+    if (list->ranges6->len != 1 || !strchr(prefix, '/') || cells->len < 2 ||
+        !ss_as_number_parse(cells->pdata[1], &as)) {
         return ss_fail(error, "expected prefix,asn");
     }
     as_prefix row = {ss_ranges6_at(list->ranges6, 0), as};

@@ -10,8 +10,7 @@ static const char *const SUMMED_COUNTS[] = {
     "pairs",         "probes",         "packets_sent",           "targets_scanned",
     "success_total", "success_unique", "success_cooldown_total", "success_cooldown_unique",
     "failure_total", "output_results", "send_to_failures",       "pcap_recv",
-    "pcap_drop",     "pcap_ifdrop",    "validation_passed",      "validation_failed",
-    "ip_fragments"};
+    "pcap_drop",     "pcap_ifdrop",    "validation_passed",      "validation_failed"};
 
 static uint64_t sum_counts(const GPtrArray *records, const char *key) {
     uint64_t sum = 0;

@@ -1,6 +1,10 @@
 #include "metadata.h"
 
+#include "smartscan/base/ports.h"
+#include "smartscan/base/result_file.h"
+
 #include <math.h>
+#include <string.h>
 
 enum { KNOWN_VERSION = 1 };
 
@@ -76,4 +80,40 @@ bool metadata_add_send_period(json_object *record, GArray *periods) {
                           metadata_time(record, "send_end_time")};
     return period.start != INT64_MIN && period.end != INT64_MIN &&
            g_array_append_val(periods, period);
+}
+
+bool metadata_wrote(json_object *record, const char *name) {
+    const char *output = metadata_text(record, "output_filename");
+    g_autofree char *written = output ? g_path_get_basename(output) : NULL;
+    return written && g_str_has_prefix(name, written) && strchr(".", name[strlen(written)]);
+}
+
+json_object *metadata_beside(const char *results, GArray *sources) {
+    g_autofree char *folder = g_path_get_dirname(results);
+    g_autofree char *name = g_path_get_basename(results);
+    g_autofree char *stem = g_strdup(name);
+    for (char *dot = strrchr(stem, '.'); dot; dot = strrchr(stem, '.')) {
+        *dot = '\0';
+        g_autofree char *path = g_strdup_printf("%s/%s.json", folder, stem);
+        if (g_str_equal(strrchr(path, '/') + 1, name) ||
+            !g_file_test(path, G_FILE_TEST_IS_REGULAR)) {
+            continue;
+        }
+        g_autoptr(json_object) metadata = metadata_load(path, NULL);
+        if (metadata_wrote(metadata, name)) {
+            ss_sources_add(sources, "metadata", path);
+            return g_steal_pointer(&metadata);
+        }
+    }
+    return NULL;
+}
+
+uint32_t metadata_only_port(json_object *metadata) {
+    json_object *ports = ss_json_get(metadata, "/ports", json_type_object);
+    if (!ports || json_object_object_length(ports) != 1) {
+        return SS_BARE_ADDRESS;
+    }
+    struct json_object_iterator first = json_object_iter_begin(ports);
+    uint16_t port;
+    return ss_port_parse(json_object_iter_peek_name(&first), &port) ? port : SS_BARE_ADDRESS;
 }

@@ -5,6 +5,16 @@
 
 json_object *metadata_load(const char *path, GError **error);
 
+// X.json, when it is the metadata of X.csv or of X.csv.gz; it is then appended to `sources`.
+json_object *metadata_beside(const char *results, GArray *sources);
+
+// Whether the scan wrote its results to a file of this base name, or of one that has gained
+// suffixes since, as by compression.
+bool metadata_wrote(json_object *record, const char *name);
+
+// SS_BARE_ADDRESS unless exactly one port was scanned.
+uint32_t metadata_only_port(json_object *metadata);
+
 // Absent members, and those of another type, read as 0, NAN, false and NULL.
 uint64_t metadata_count(json_object *record, const char *key);
 double metadata_number(json_object *record, const char *key);

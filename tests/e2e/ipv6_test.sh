@@ -53,5 +53,7 @@ printf 'prefix,asn,name\n2001:db8::/32,64496,"A, B"\n' >asn.csv
 same "an outside generator" "other,500,5,4,1,1,3,0.875,0.5" "$(grep -m 1 ^other report/generators.csv | tr -d '\r')"
 grep -q "^\"ranked, closed loop\",5000,5000,$(wc -l <found.txt)," report/generators.csv || fail "eval's closed loop is not the scanner's"
 ls report/{hits,ases,subnets}.{svg,png} report/report.html >/dev/null
+printf '%s,64496\n' 2001:db8::/32 192.0.2.0/24 2001:db8:1:: >damaged.csv
+refuses "damaged.csv:3: expected prefix,asn" ipv6 eval --seeds seeds.txt hidden.txt --asn damaged.csv -o report
 printf '2001:db8::/32,"64,496"\n' >grouped.csv
 refuses "grouped.csv:1: expected prefix,asn" ipv6 eval --seeds seeds.txt hidden.txt --asn grouped.csv -o report

@@ -18,6 +18,10 @@ if CUDA_VISIBLE_DEVICES='' "$SMARTSCAN" train "${data[@]}" -o model --method par
 fi
 [ ! -e model ] || fail "a refused run left a bundle"
 
+# A partial scan's metadata speaks for its own results, and not for a longer name.
+"$SMARTSCAN" -q -p 80,443 -w universe.txt --replay results.csv -e 1 -n 10% -o result -m partial.json
+refuses "skipped pairs" train -p 80,443 -w universe.txt result -o model
+
 for method in adaptive sequential parallel; do
     "$SMARTSCAN" train "${data[@]}" -o "$method" --method "$method"
     "$SMARTSCAN" -q -p 80,443 -w universe.txt --replay results.csv --tpr 0.9 -e 1 --model "$method" \
