@@ -2,6 +2,8 @@
 
 #include "smartscan/base/input.h"
 
+#include <string.h>
+
 enum { BYTES_PER_VALUE = 32 };
 
 bool ss_json_spend(ss_json_budget *budget, const char *text, size_t size, GError **error) {
@@ -49,23 +51,36 @@ json_object *ss_json_parse(const char *text, size_t size, GError **error) {
     return ss_json_parse_up_to(text, size, SS_JSON_VALUE_LIMIT, error);
 }
 
-typedef struct {
-    GString *text;
-    size_t limit;
-} file_text;
-
-static bool append_line(void *context, char *line, uint64_t number G_GNUC_UNUSED, GError **error) {
-    file_text *file = context;
-    g_string_append_c(g_string_append(file->text, line), '\n');
-    return file->text->len <= file->limit ||
-           ss_fail(error, "past the limit of %zu MiB for this file", file->limit >> 20);
+// Not by lines: the metadata of a scan on every port is one longer than they may be.
+static bool read_text(ss_input *input, size_t limit, GString *text, GError **error) {
+    const void *bytes;
+    size_t size;
+    do {
+        if (!ss_input_read(input, &bytes, &size, error)) {
+            return false;
+        }
+        if (text->len + size >= limit) {
+            return ss_fail(error, "past the limit of %zu MiB for this file", limit >> 20);
+        }
+        if (memchr(bytes, 0, size)) {
+            return ss_fail(error, SS_NOT_TEXT);
+        }
+        g_string_append_len(text, bytes, (gssize)size);
+    } while (size);
+    g_string_erase(text, 0,
+                   g_str_has_prefix(text->str, SS_UTF8_MARK) ? sizeof SS_UTF8_MARK - 1 : 0);
+    return true;
 }
 
 json_object *ss_json_load(const char *path, size_t most_values, const char *complaint,
                           GError **error) {
+    g_autoptr(ss_input) input = ss_input_open(path, NULL, error);
+    if (!input) {
+        return NULL;
+    }
     g_autoptr(GString) text = g_string_new(NULL);
-    if (!ss_read_lines(path, append_line, &(file_text){text, BYTES_PER_VALUE * most_values}, NULL,
-                       error)) {
+    if (!read_text(input, BYTES_PER_VALUE * most_values, text, error)) {
+        g_prefix_error(error, "%s: ", path);
         return NULL;
     }
     json_object *document = ss_json_parse_up_to(text->str, text->len, most_values, error);

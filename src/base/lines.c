@@ -20,10 +20,10 @@ static bool end_line(line_splitter *splitter, GError **error) {
         return ss_fail(error, "the file is UTF-16; save it as UTF-8");
     }
     if (strlen(line) != splitter->pending->len) {
-        return ss_fail(error, "a NUL byte: the file is binary or UTF-16; save it as UTF-8 text");
+        return ss_fail(error, SS_NOT_TEXT);
     }
     // Files joined with cat have a mark at each joint.
-    line += marked && g_str_has_prefix(line, "\xef\xbb\xbf") ? 3 : 0;
+    line += marked && g_str_has_prefix(line, SS_UTF8_MARK) ? sizeof SS_UTF8_MARK - 1 : 0;
     bool is_blank = (uint8_t)*line <= ' ' && !line[strspn(line, " \t")];
     splitter->blank_run = is_blank ? splitter->blank_run + 1 : 0;
     if (splitter->blank_run > BLANK_LINE_LIMIT) {

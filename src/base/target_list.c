@@ -10,7 +10,8 @@
 #define HEX_DIGITS "0123456789abcdefABCDEF"
 
 enum { ENTRY_LIMIT = 1 << 28, IPV6_ENTRY_LIMIT = 1 << 26, NAME_LIMIT = 1 << 20 };
-enum { LONGEST_NAME = 254 }; // with a final dot
+enum { LONGEST_NAME = 254 };    // with a final dot
+enum { LONGEST_HEADER = 4096 }; // the pattern takes memory for each word
 
 static void clear_name(void *entry) {
     g_free(((ss_host_name *)entry)->name);
@@ -79,7 +80,7 @@ static bool is_host_name(const char *word) {
 
 // Every word must be known: columns such as "first,last" or "ip,mask" would change what a row says.
 static bool is_header(const char *line) {
-    return g_ascii_isalpha(line[strspn(line, SEPARATORS)]) &&
+    return g_ascii_isalpha(line[strspn(line, SEPARATORS)]) && strlen(line) <= LONGEST_HEADER &&
            g_regex_match_simple(
                "^\\W*(ip|ipv4|ipv6|saddr|addr|address|cidr|network|prefix|subnet|range|"
                "host|target)(e?s)?"

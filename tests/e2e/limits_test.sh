@@ -99,6 +99,8 @@ repeated , $((8 * mib)) | cat <(echo -n saddr) - >wide.csv
 { echo '<nmaprun><!--' && seq 2000; } >comment.xml
 echo '<!DOCTYPE nmaprun [<!ENTITY a "aa"><!ENTITY b "&a;&a;">]><nmaprun>&b;' >entities.xml
 stops "nesting too deep" "${scan[@]}" deep.json
+{ echo '{"a":' && head -n $mib < <(yes 1); } >number.json
+stops "not valid JSON" "${scan[@]}" number.json
 stops "131072 JSON objects" "${scan[@]}" objects.json
 stops "expected address,port" "${scan[@]}" wide.csv
 stops "nested too deeply" "${scan[@]}" deep.xml
@@ -149,6 +151,10 @@ stops "cut short" ipv6 generate --seeds seeds.txt --generator 6veclm --model 6ve
 # Every other reader.
 stops "256 KiB" "${scan[@]}" open.csv -C comments.zstd
 stops "64 levels" "${scan[@]}" open.csv --output-filter "$(repeated '(' 100)"
+repeated ' name' $((8 * mib)) | cat <(echo -n ip) - <(echo ' x') >header.txt
+stops "a title or a host" "${scan[@]}" open.csv -w header.txt
+head -n 65536 < <(yes 198.18.100.100) | bomb rows.zst zstd
+stops "$ratio" "${scan[@]}" open.csv -I rows.zst
 for option in -w -b -I --history; do
     stops "$long" "${scan[@]}" open.csv --tpr 0.9 $option line.zst
 done
@@ -156,7 +162,7 @@ stops "$long" -p 80 -e 1 -n 9 --seeds line.zst --replay open.csv
 stops "$long" train -p 80 -w net.txt line.zst -o out
 stops "$long" eval -p 80 -w net.txt line.zst -o out
 stops "$long" diff open.csv line.zst
-stops "$long" merge line.zst
+stops "$ratio" merge line.zst
 stops "$long" ipv6 train --seeds line.zst -o out
 stops "$long" ipv6 generate --seeds seeds.txt --aliased line.zst -n 1
 stops "$long" ipv6 eval --seeds seeds.txt line.zst -o out

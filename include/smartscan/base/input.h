@@ -8,6 +8,9 @@
 
 enum { SS_LINE_LIMIT = 16 << 20 };
 
+#define SS_UTF8_MARK "\xef\xbb\xbf"
+#define SS_NOT_TEXT "a NUL byte: the file is binary or UTF-16; save it as UTF-8 text"
+
 // Whether data has grown further in unpacking than real data does.
 bool ss_is_bomb(uint64_t packed_size, uint64_t size);
 

@@ -166,10 +166,15 @@ static bool read_line(void *context, char *line, GError **error) {
                 return false;
             }
             line += size;
-            if (line == end) {
+            if (line < end) {
+                continue;
+            }
+            // Without the line's end, a number would run on into the next line.
+            record = json_tokener_parse_ex(reader->tokener, "\n", 1);
+            status = json_tokener_get_error(reader->tokener);
+            if (status == json_tokener_continue) {
                 return true;
             }
-            continue;
         }
         if (!record) {
             return ss_fail(error, "not valid JSON (%s)", json_tokener_error_desc(status));
