@@ -40,6 +40,7 @@ struct alias_watch {
     uint64_t key, draws;
     GHashTable *prefixes, *tests;
     GPtrArray *inquiries;
+    uint64_t undecided; // inquiries that wait for their first random address
     GQueue unsent; // of alias_test
     GArray *found;
     GHashTable *aliased; // of keys
@@ -159,6 +160,7 @@ static void conclude(alias_watch *watch, const inquiry *done) {
 
 static void note_test(alias_watch *watch, const alias_test *test, bool answered) {
     inquiry *owner = test->owner;
+    watch->undecided -= !owner->measuring;
     owner->unanswered--;
     owner->answers[test->length_index] += answered;
     if (answered && !owner->measuring && !alias_covers(watch, owner->hit)) {
@@ -177,6 +179,7 @@ static void inquire(alias_watch *watch, watched_prefix *prefix, ss_ipv6 hit) {
     g_ptr_array_add(watch->inquiries, started);
     prefix->testing = true;
     add_test(watch, started, 0);
+    watch->undecided += started->unanswered;
     if (!started->unanswered) {
         conclude(watch, started);
     }
@@ -207,6 +210,10 @@ bool alias_note_answer(alias_watch *watch, ss_ipv6 address, bool answered) {
         }
     }
     return false;
+}
+
+uint64_t alias_tests_to_come(const alias_watch *watch) {
+    return watch->undecided * (TESTED_COUNT * TESTS_PER_LENGTH - 1);
 }
 
 bool alias_next_test(alias_watch *watch, ss_ipv6 *address) {

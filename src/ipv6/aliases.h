@@ -29,5 +29,8 @@ bool alias_admit(alias_watch *watch, ss_ipv6 address);
 // Returns whether the address was one of the watch's own tests.
 bool alias_note_answer(alias_watch *watch, ss_ipv6 address, bool answered);
 
+// The most tests that the answers to those already given out can call for.
+uint64_t alias_tests_to_come(const alias_watch *watch);
+
 // The next address to test, if there is one.
 bool alias_next_test(alias_watch *watch, ss_ipv6 *address);

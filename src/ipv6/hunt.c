@@ -85,7 +85,8 @@ static bool plan(ss_planner *planner, ss_round *round, GError **error) {
     uint64_t size = generator->round_size ? generator->round_size(generator)
                                           : self->space->address_count / DEFAULT_ROUNDS;
     // The last of the budget goes out in halves, leaving room to test what it finds.
-    size = MIN(room(self), MAX(LEAST_ROUND, MIN(size, room(self) / 2)));
+    uint64_t spare = room(self) - MIN(room(self), alias_tests_to_come(self->watch));
+    size = MIN(spare, MAX(LEAST_ROUND, MIN(size, spare / 2)));
     uint64_t until = self->hunt->addresses + size;
     add_waiting(self, round, 0, until);
     bool ok = true;

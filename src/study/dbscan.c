@@ -9,7 +9,7 @@ static int ascending(const void *a, const void *b) {
 
 // The distance from `point` to the last of its `kept` nearest points, itself included.
 static double reach_of(const double *x, const double *y, size_t count, size_t point, size_t kept) {
-    g_autofree double *nearest = g_new(double, kept + 1);
+    g_autofree double *nearest = g_new0(double, kept + 1);
     for (size_t j = 0; j < count; j++) {
         double distance = hypot(x[point] - x[j], y[point] - y[j]);
         size_t at = MIN(j, kept);

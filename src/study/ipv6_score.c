@@ -18,7 +18,7 @@ typedef struct {
 
 static bool read_as_row(void *context, char *line, uint64_t number, GError **error) {
     const char *delimiter = strpbrk(line, ",;\t");
-    g_autoptr(GPtrArray) cells = sheet_split(line, delimiter ? *delimiter : ',');
+    g_autoptr(GPtrArray) cells = sheet_split(line, *(delimiter ? delimiter : ","));
     char *prefix = cells->len ? cells->pdata[0] : "";
     // Titles come before the first row; later, a header may come again in files joined with cat.
     bool is_text = !((GArray *)context)->len ? !strchr(prefix, ':') || !strchr(prefix, '/')
