@@ -13,7 +13,7 @@ static void write_bundle(const uint8_t *data, size_t size) {
         {"port-443.json", "prior-addresses.json", "port-443-addresses.json"}};
     static bool linked;
     g_autoptr(GPtrArray) parts = fuzz_split(data, size, G_N_ELEMENTS(NAMES));
-    for (guint i = 0; i < parts->len; i++) {
+    for (size_t i = 0; i < G_N_ELEMENTS(NAMES); i++) {
         const char *path = fuzz_file_of(NAMES[i][0], parts->pdata[i]);
         for (size_t j = 1; !linked && j < G_N_ELEMENTS(*NAMES) && NAMES[i][j]; j++) {
             g_assert_true(link(path, scratch_path(NAMES[i][j])) == 0);

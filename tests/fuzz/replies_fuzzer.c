@@ -12,12 +12,14 @@
 #include <netinet/tcp.h>
 #include <pcap/dlt.h>
 
-static const ss_wire_options WIRES[] = {
-    {.probe_module = "tcp_synscan", .probe_args = "linux", .probes = 2},
-    {.probe_module = "tcp_synscan", .probe_args = "bsd", .validate_source_port = "disable"},
-    {.probe_module = "udp", .probe_args = "dns", .source_ports = "40000-40001"},
-    {.probe_module = "udp", .probe_args = "ntp", .validate_source_port = "enable"},
-    {.probe_module = "icmp_echoscan"},
+static const ss_wire_options *const WIRES[] = {
+    &(ss_wire_options){.probe_module = "tcp_synscan", .probe_args = "linux", .probes = 2},
+    &(ss_wire_options){
+        .probe_module = "tcp_synscan", .probe_args = "bsd", .validate_source_port = "disable"},
+    &(ss_wire_options){.probe_module = "udp", .probe_args = "dns", .source_ports = "40000-40001"},
+    &(ss_wire_options){
+        .probe_module = "udp", .probe_args = "ntp", .validate_source_port = "enable"},
+    &(ss_wire_options){.probe_module = "icmp_echoscan"},
 };
 static const int LINK_TYPES[] = {DLT_EN10MB, DLT_RAW, DLT_LINUX_SLL};
 enum { WIRE_COUNT = G_N_ELEMENTS(WIRES), KIND_COUNT = WIRE_COUNT * G_N_ELEMENTS(LINK_TYPES) };
@@ -40,12 +42,12 @@ static void start_scanners(void) {
     ss_ranges6_add(targets, ss_range6_of_prefix(TARGET[SS_V6], 120));
     space->stand_ins = ss_stand_ins_lay_out(targets);
     for (size_t i = 0; i < WIRE_COUNT; i++) {
-        g_assert_true(ss_wire_settings_parse(&WIRES[i], space, &scanners[i].settings, NULL));
+        g_assert_true(ss_wire_settings_parse(WIRES[i], space, &scanners[i].settings, NULL));
         ss_packet_format *format = &scanners[i].settings.format;
         memset(format->jar.key, 1, sizeof format->jar.key);
         for (size_t j = 0; j < 2; j++) {
             g_array_append_vals(format->families[j].hop_sources, &SCANNER[j], 1);
-            ss_output_options options = {WIRES[i].probe_module, SS_OUTPUT_FORMATS[j],
+            ss_output_options options = {WIRES[i]->probe_module, SS_OUTPUT_FORMATS[j],
                                          .fields = "*"};
             scanners[i].outputs[j] = ss_output_new(&options, space, NULL);
             ss_output_start(scanners[i].outputs[j], fuzz_output(), NULL);
