@@ -136,12 +136,22 @@ static bool read_plain_row(csv_reader *reader, char *line, GError **error) {
            ss_fail(error, "this row has a port, and the first line has none");
 }
 
-static void take_cell(void *text, size_t size G_GNUC_UNUSED, void *context) {
+// g_strlcpy and g_strstrip would measure the cell again, which took a quarter of a row's time.
+static void copy_trimmed(char *cell, const char *text, size_t size) {
+    for (; size && g_ascii_isspace(*text); size--) {
+        text++;
+    }
+    while (size && g_ascii_isspace(text[size - 1])) {
+        size--;
+    }
+    *(char *)mempcpy(cell, text, MIN(size, CELL_LIMIT - 1)) = '\0';
+}
+
+static void take_cell(void *text, size_t size, void *context) {
     csv_reader *reader = context;
     for (int kind = 0; kind < COLUMN_KINDS; kind++) {
         if (reader->layout.columns[kind] == reader->column) {
-            g_strlcpy(reader->cells[kind], text, CELL_LIMIT);
-            g_strstrip(reader->cells[kind]);
+            copy_trimmed(reader->cells[kind], text, size);
         }
     }
     reader->column++;
