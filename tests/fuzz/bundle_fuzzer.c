@@ -90,12 +90,23 @@ void fuzz_one(const uint8_t *data, size_t size) {
     use_bundle(data, size);
 }
 
+// Too deep for the vector code.
+#define DEEP_TREE                                                                                  \
+    "[{\"left_children\":[1,2,3,4,5,6,-1,-1],\"right_children\":[7,7,7,7,7,7,-1,-1],"              \
+    "\"split_indices\":[0,1,0,1,0,1,0,0],\"default_left\":[1,0,1,0,1,0,0,0],"                      \
+    "\"split_type\":[0,0,0,0,0,0,0,0],\"split_conditions\":[9,200,9,200,9,200,1,2],"               \
+    "\"loss_changes\":[1,1,1,1,1,1,0,0]},{"
+
 static void seed_bundle(const char *manifest, unsigned first_width, unsigned second_width) {
     g_autofree char *first = made_up_forest(first_width);
     g_autofree char *second = made_up_forest(second_width);
-    g_autofree char *text = g_strjoin("\f", manifest, first, second, NULL);
-    g_assert_true(use_bundle((const uint8_t *)text, strlen(text)));
-    fuzz_seed(text, strlen(text));
+    g_autoptr(GString) text = g_string_new(NULL);
+    g_string_printf(text, "%s\f%s\f%s", manifest, first, second);
+    for (int deep = 0; deep < 2; deep++) {
+        g_assert_true(use_bundle((const uint8_t *)text->str, text->len));
+        fuzz_seed(text->str, text->len);
+        g_string_replace(text, "[{\"left", DEEP_TREE "\"left", 1);
+    }
 }
 
 #define CHAIN                                                                                      \
