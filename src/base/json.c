@@ -6,15 +6,23 @@
 
 enum { BYTES_PER_VALUE = 32 };
 
+static void count_syntax(ss_json_budget *budget, char letter) {
+    budget->values += letter == ',';
+    budget->brackets += letter == '{' || letter == '[';
+    // json-c also takes comments and 'strings', in which a quote would hide what follows from us.
+    budget->lenient |= letter == '/' || letter == '\'';
+    budget->in_string = letter == '"' && !budget->lenient;
+}
+
 bool ss_json_spend(ss_json_budget *budget, const char *text, size_t size, GError **error) {
-    size_t commas = 0;
-    size_t brackets = 0;
     for (size_t i = 0; i < size; i++) {
-        commas += text[i] == ',';
-        brackets += text[i] == '{' || text[i] == '[';
+        if (budget->in_string) {
+            budget->in_string = budget->escaped || text[i] != '"';
+            budget->escaped = !budget->escaped && text[i] == '\\';
+        } else {
+            count_syntax(budget, text[i]);
+        }
     }
-    budget->values += commas;
-    budget->brackets += brackets;
     if (budget->values > budget->most_values) {
         return ss_fail(error, "past the limit of %zu JSON values", budget->most_values);
     }

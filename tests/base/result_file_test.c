@@ -129,5 +129,25 @@ TEST(gzip_is_read_whole_or_refused) {
     }
 }
 
-RUN_TESTS(T(every_spelling_gives_the_same_pairs), T(a_bad_row_is_named),
+TEST(brackets_count_against_the_limit_only_outside_a_banner) {
+    g_autoptr(ss_space) space = make_space("10.0.0.0/24", "80");
+    g_autofree char *brackets = g_strnfill(300000, '[');
+    g_autofree char *text =
+        g_strdup_printf("{\"saddr\":\"10.0.0.1\",\"sport\":80,\"body\":\"\\\"/%s\"}\n", brackets);
+    g_autoptr(ss_pairset) read =
+        ss_results_load(scratch_file("banner.json", text), space, NULL, NULL);
+    assert_non_null(read);
+    assert_int_equal(read->total, 1);
+
+    g_autoptr(GString) hidden = g_string_new("{/* \" */ \"a\":[");
+    for (int i = 0; i < 200000; i++) {
+        g_string_append(hidden, "[],");
+    }
+    GError *error = NULL;
+    assert_null(ss_results_load(scratch_file("hidden.json", hidden->str), space, NULL, &error));
+    assert_error_has(&error, "JSON objects and arrays");
+}
+
+RUN_TESTS(T(brackets_count_against_the_limit_only_outside_a_banner),
+          T(every_spelling_gives_the_same_pairs), T(a_bad_row_is_named),
           T(a_source_names_the_port_and_a_scan_the_protocol), T(gzip_is_read_whole_or_refused))

@@ -11,9 +11,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(json_object, json_object_put)
 enum { SS_JSON_VALUE_LIMIT = 1 << 21, SS_JSON_BRACKET_LIMIT = 1 << 17 };
 typedef struct {
     size_t most_values, values, brackets;
+    bool in_string, escaped, lenient;
 } ss_json_budget;
 
-// Counts a piece of a document, strings included, and fails past either limit.
+// Counts a piece of a document, and fails past either limit. Text in strings, which a scanned host
+// may have chosen, is free.
 bool ss_json_spend(ss_json_budget *budget, const char *text, size_t size, GError **error);
 
 // One whole JSON document, strictly. The caller adds the file's name to an error.
