@@ -22,7 +22,7 @@ static bool read_as_row(void *context, char *line, uint64_t number, GError **err
     char *prefix = cells->len ? cells->pdata[0] : "";
     // Titles come before the first row; later, a header may come again in files joined with cat.
     bool is_text = !((GArray *)context)->len ? !strchr(prefix, ':') || !strchr(prefix, '/')
-                                             : !strpbrk(prefix, "0123456789:");
+                                             : !strpbrk(prefix, ":/") && !g_ascii_isdigit(*prefix);
     if (is_text || *prefix == '#' || ss_resembles_address(prefix)) {
         return true;
     }

@@ -50,8 +50,12 @@ ss_targets *scanned_targets(json_object *metadata, GError **error) {
     if (!targets) {
         return NULL;
     }
+    // IPv6 targets stand in the place of multicast addresses, which a blocklist may name.
+    g_autoptr(ss_ranges) unicast = ss_ranges_new();
+    ss_ranges_add(unicast, (ss_range){0, SS_FIRST_STAND_IN - 1});
+    g_autoptr(ss_ranges) blocked_unicast = ss_ranges_intersect(blocklist->ranges, unicast);
     g_autoptr(ss_ranges) unblocked = targets->ranges;
-    targets->ranges = ss_ranges_subtract(unblocked, blocklist->ranges);
+    targets->ranges = ss_ranges_subtract(unblocked, blocked_unicast);
     if (ss_ranges_count(targets->ranges) != metadata_address_count(metadata)) {
         ss_fail(error, "its lists do not give the number of addresses that it scanned");
         return NULL;

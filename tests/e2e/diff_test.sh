@@ -49,7 +49,7 @@ gives 2 "" --no-such-option old.csv new.csv
 printf '%s\n' 2001:db8::10,80 2001:DB8::0002,80 2001:db8::1,80 2001:db8::3,80 10.0.0.2,80 >old6.csv
 printf '%s\n' 2001:db8::1,80 2001:db8::9,80 10.0.0.1,80 >world6.csv
 printf '%s\n' 2001:db8::{1,2,9,10} 10.0.0.1 >hitlist.txt
-"$SMARTSCAN" -q -e 1 -p 80 -I hitlist.txt --replay world6.csv -o new6.csv -m new6.json --probe-log log6.csv
+"$SMARTSCAN" -q -e 1 -p 80 -I hitlist.txt -b <(echo 224.0.0.0/4) --replay world6.csv -o new6.csv -m new6.json --probe-log log6.csv
 mixed="new,10.0.0.1,80 not-probed,10.0.0.2,80 gone,2001:db8::2,80 not-probed,2001:db8::3,80"
 mixed+=" new,2001:db8::9,80 gone,2001:db8::10,80"
 gives 1 "$mixed" old6.csv new6.csv
