@@ -33,7 +33,14 @@ done
 
 # Without --state, a signal still flushes the results and writes the metadata.
 status=0
-timeout --foreground --preserve-status -s TERM 1.5 "${scan[@]}" -r 3000 2>/dev/null || status=$?
+rm out.txt
+"${scan[@]}" -e 1 -r 1000 2>/dev/null &
+until [ -s out.txt ]; do
+    kill -0 $!
+    sleep 0.05
+done
+kill -TERM $!
+wait $! || status=$?
 same "status after SIGTERM" 143 $status
 holds out.json ".complete == false and .ended_by == \"signal\" and .success_unique == $(wc -l <out.txt) and .success_unique > 0"
 

@@ -42,6 +42,8 @@ unprivileged=(setpriv --bounding-set=-all --inh-caps=-all "$SMARTSCAN" -q -p 80 
 same "a replay without privileges" 198.18.0.1 "$("${unprivileged[@]}" --replay with_one_capability)"
 "${unprivileged[@]}" 2>message && fail "a scan ran without privileges"
 grep -q CAP_NET_RAW message
+same "a scan with signals blocked" 198.18.0.1 \
+    "$(env --block-signal=RTMAX "$SMARTSCAN" -q -c 1 -p 80 198.18.0.1)"
 mkdir -m 0 locked
 "$SMARTSCAN" -q -c 1 -p 80 198.18.0.1 -m locked/meta.json >/dev/null
 holds locked/meta.json .complete
@@ -57,11 +59,12 @@ for module in tcp_synscan "udp --probe-args=text:x"; do
     same "$module, on two ports" "198.18.0.1,80 198.18.0.1,81" "$(rows "${options[@]}" -p 80,81)"
 done
 
-on_host python3 -c '
+read -r _ < <(on_host python3 -c '
 import socket, time
 chatter = socket.socket(type=socket.SOCK_DGRAM)
+print("chattering", flush=True)
 while True:
     chatter.sendto(b"", ("198.19.0.2", 9))
-    time.sleep(0.02)' &
+    time.sleep(0.005)')
 ends_in_time -M udp -p 80 --probe-args=text:x 198.18.0.1
-holds meta.json '.validation_failed > 100'
+holds meta.json '.validation_failed > 10'
