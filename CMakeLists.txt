@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(smartscan VERSION 0.2.0 LANGUAGES C)
+project(smartscan VERSION 0.1.0 LANGUAGES C)
 
 option(SMARTSCAN_WERROR "Treat warnings as errors" OFF)
 set(SMARTSCAN_SANITIZE "" CACHE STRING "Sanitizers, as for -fsanitize=")
