@@ -53,6 +53,7 @@ uint64_t ss_merged_missing_bound(const ss_control_count *counts, size_t size) {
     }
     // Cantelli's inequality: never below the percentile, and close to it for sums this large.
     double at_most = ceil(mean + sqrt(variance * (1 - SS_RISK) / SS_RISK));
-    return at_most * (double)size > MOST_STEPS ? (uint64_t)fmin(at_most, 0x1p63)
-                                               : exact_percentile(counts, size);
+    bool is_close = at_most < 1.001 * mean;
+    return is_close || at_most * (double)size > MOST_STEPS ? (uint64_t)fmin(at_most, 0x1p63)
+                                                           : exact_percentile(counts, size);
 }
