@@ -41,7 +41,7 @@ struct alias_watch {
     GHashTable *prefixes, *tests;
     GPtrArray *inquiries;
     uint64_t undecided; // inquiries that wait for their first random address
-    GQueue unsent; // of alias_test
+    GQueue unsent;      // of alias_test
     GArray *found;
     GHashTable *aliased; // of keys
 };
