@@ -56,6 +56,7 @@ RECIPES = {
     "veclm": "smartscan ipv6 train --seeds {seeds} --epochs 1 -o made",
     "shards": f"mkdir made && for i in 0 1 2 3; do {REPLAY} -O csv --shards 4"
     " --shard $i -o made/$i.csv -m made/$i.json; done",
+    "all_open": "smartscan -q -e 1 -p 80 -d -w {sweep} --probe-log - >made",
     "updates_bzip2": "bzip2 <{updates} >made",
     **{name: f"{packer} <{{pairs}} >made" for name, packer in PACKERS.items()},
 }
@@ -127,6 +128,10 @@ ROWS = [
     *(Row(f"write {name}", "rows", 100, 200_000, f"{REPLAY} {options} -o out")
       for name, options in [("csv", "-O csv"), ("json", "-O json"),
                             ("zgrab", "-O zgrab"), ("every field", "-f '*,control'")]),
+    *(Row(f"write {name}, all open", "rows", 256, 1_000_000,
+          f"smartscan -q -e 1 -p 80 -w {{sweep}} --replay {{all_open}} -O {name}"
+          " -o out")
+      for name in ["csv", "json"]),
     Row("write probe log", "probes", 256, 1_000_000,
         "smartscan -q -p 80 -d -w {sweep} --probe-log -",
         {"masscan": f"{MASSCAN} -sL -iL {{sweep}}"}),
